@@ -1,0 +1,19 @@
+import pytest
+
+from harness.client import PROGRAM, Ferry
+
+
+@pytest.fixture(scope="session", autouse=True)
+def program_is_built():
+    if not PROGRAM.exists():
+        pytest.fail(f"{PROGRAM} is missing: run ./dev build", pytrace=False)
+
+
+@pytest.fixture
+def ferry(tmp_path_factory):
+    # Not tmp_path: that is named after the test, and would put its key words into ferry's messages.
+    sandbox = Ferry(tmp_path_factory.mktemp("box"))
+    sandbox.configure(default_cluster="local")
+    sandbox.configure("local", cores=4, memory="8G")
+    yield sandbox
+    sandbox.close()

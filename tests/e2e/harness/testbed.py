@@ -1,0 +1,155 @@
+"""The test cluster as Slurm's own commands show it, and a sandbox on its login node."""
+import os
+import shutil
+import subprocess
+from collections import namedtuple
+
+from .client import PROGRAM, PROJECT, Ferry
+from .waiting import until
+
+TESTBED = PROJECT / "tests/cluster/testbed"
+NODES = ["node1", "node2", "node3", "node4"]
+
+Job = namedtuple("Job", "id array state reason account memory time_limit cpus queue name")
+JOB_FORMAT = "%i|%F|%T|%r|%a|%m|%l|%C|%P|%j"
+
+WRAPPER = """#!/bin/bash
+real() { /usr/bin/@NAME@ "$@"; }
+[[ " $* " != *" --test-only "* ]] || exec /usr/bin/@NAME@ "$@"
+echo >>"$HOME/@NAME@.calls"
+call=$(wc -l <"$HOME/@NAME@.calls")
+@BODY@
+exec /usr/bin/@NAME@ "$@"
+"""
+
+
+class Slurm:
+    def __init__(self, state):
+        self.state = state
+        self.env = {"PATH": os.environ["PATH"], "TESTBED_DIR": str(state)}
+        self.home = state / "home/alice"
+        self.program = self.home / "ferry"  # alice may not be able to reach the build folder
+        self._last_old_job = 0
+
+    def testbed(self, *args, check=True):
+        done = subprocess.run([TESTBED, *map(str, args)], env=self.env, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, timeout=180)
+        assert done.returncode == 0 or not check, done.stderr
+        return done.stdout
+
+    def up(self):
+        self.testbed("up", "slurm")
+        shutil.copyfile(PROGRAM, self.program)
+        self.program.chmod(0o755)
+
+    def alice(self, *command, check=True):
+        return self.testbed("run", *command, check=check)
+
+    def admin(self, *command, check=True):
+        return self.testbed("run", "-u", "root", *command, check=check)
+
+    def _list(self, *options):
+        lines = self.alice("squeue", "--noheader", "--array", "--format", JOB_FORMAT, *options).splitlines()
+        return [Job(*line.split("|", len(Job._fields) - 1)) for line in lines]
+
+    def live_jobs(self):
+        return self._list()
+
+    def all_jobs(self):
+        """This test's jobs, ended ones too, which Slurm remembers for five minutes."""
+        return [job for job in self._list("--states=all") if int(job.array) > self._last_old_job]
+
+    def submit(self, *options):
+        """Submits a job that is not ferry's."""
+        return self.alice("sbatch", "--parsable", "--output=/dev/null", *options).strip()
+
+    def hurry_requeued_jobs(self):
+        """Slurm would make them wait two minutes."""
+        for job in self.live_jobs():
+            if (job.state, job.reason) == ("PENDING", "BeginTime"):
+                self.admin("scontrol", "update", f"JobId={job.id}", "StartTime=now", check=False)
+
+    def controller_is_up(self):
+        return "UP" in self.admin("scontrol", "ping", check=False)
+
+    def stop_controller(self):
+        pid = self.admin("cat", "/run/slurmctld.pid").strip()
+        self.admin("kill", pid)
+        until(lambda: not self.admin("ps", "-o", "pid=", "-p", pid, check=False), "slurmctld to stop")
+
+    def start_controller(self):
+        self.admin("slurmctld")
+        until(self.controller_is_up, "slurmctld to start")
+
+    def set_nodes(self, nodes, state):
+        self.admin("scontrol", "update", f"NodeName={nodes}", f"State={state}", "Reason=test")
+
+    def fail_node(self, node):
+        self.set_nodes(node, "drain")  # or it would return to service as soon as it answered
+        self.set_nodes(node, "down")
+
+    def mails_to(self, address):
+        return [line for line in (self.state / "log/mail.txt").read_text().splitlines() if address in line]
+
+    def _busy_nodes(self):
+        listing = self.admin("sinfo", "--noheader", "--Node", "--format=%N %t")
+        return {node: state for node, state in map(str.split, listing.splitlines()) if state != "idle"}
+
+    def reset(self):
+        """Undoes a test's faults and jobs, so that the next test finds an idle cluster."""
+        def idle():
+            self.admin("scancel", "--user=alice", check=False)
+            busy = self._busy_nodes()
+            for node, state in busy.items():
+                if state.startswith(("down", "drain", "drng")):
+                    self.admin("scontrol", "update", f"NodeName={node}", "State=resume", check=False)
+            return not busy and not self.live_jobs()
+
+        if not self.admin("pgrep", "-x", "slurmctld", check=False):
+            self.start_controller()
+        until(idle, "an idle cluster", 120)
+        self._last_old_job = max([self._last_old_job] + [int(job.array) for job in self.all_jobs()])
+
+
+class FerryOnSlurm(Ferry):
+    """The sandbox as alice. Its files are visible from outside; process ids are the cluster's."""
+
+    patience = 180
+
+    def __init__(self, slurm, root):
+        self.slurm = slurm
+        super().__init__(root, slurm.program)
+        self.env["USER"] = "alice"
+
+    def folder(self, path):
+        if not path.exists():
+            self.folder(path.parent)
+            path.mkdir()
+            owner = self.slurm.home.stat()
+            os.chown(path, owner.st_uid, owner.st_gid)
+        return path
+
+    def launch_options(self, command, cwd=None, env=None):
+        inner = super().launch_options(command, cwd, env)
+        variables = [f"{key}={value}" for key, value in inner["env"].items()]
+        return {"args": [TESTBED, "run", "env", "-i", "-C", inner["cwd"], *variables, *inner["args"]],
+                "env": self.slurm.env}
+
+    def until(self, condition, what):
+        def check():
+            self.slurm.hurry_requeued_jobs()
+            return condition()
+
+        return super().until(check, what)
+
+    def await_idle(self):
+        self.until(lambda: not self.slurm.live_jobs(), "every job to end")
+        super().await_idle()
+
+    def wrap(self, name, body=":"):
+        """Runs `body` before each use of a Slurm command, in jobs too. It sees $call (1, 2...) and `real`."""
+        self.write(self.bin / name, WRAPPER.replace("@NAME@", name).replace("@BODY@", body), executable=True)
+
+    def calls(self, name):
+        path = self.home / f"{name}.calls"
+        return path.stat().st_size if path.exists() else 0
