@@ -1,0 +1,1 @@
+"""Measures ferry beside its peers. Run it with `./dev bench [NAME...]`."""

@@ -1,0 +1,59 @@
+"""The command line: runs the named benchmarks, or all of them."""
+import argparse
+import os
+import platform
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import million, output, packing, slurm, spawn
+from .sandbox import BenchError
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def machine() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    model = next((line.split(":", 1)[1].strip() for line in lines if line.startswith("model name")), "?")
+    return (f"{len(os.sched_getaffinity(0))} cores of {model}, Linux {platform.release()}, "
+            f"load {os.getloadavg()[0]:.1f}")
+
+
+def main() -> int:
+    benchmarks: dict[str, Callable[[], None]] = {
+        "spawn": lambda: spawn.measure(options.tasks or 10_000, options.repeats),
+        "slurm": lambda: slurm.measure(options.tasks or 1000),
+        "million": lambda: million.measure(options.tasks or 1_000_000),
+        "output": output.measure,
+        "packing": packing.measure,
+    }
+    parser = argparse.ArgumentParser(prog="./dev bench", description="Measures ferry beside its peers.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks) + " (default: all)")
+    parser.add_argument("--tasks", type=positive, help="another size, as in: million --tasks 10000000")
+    parser.add_argument("--repeats", type=positive, default=7, help="rounds of spawn (default: 7)")
+    options: argparse.Namespace = parser.parse_args()
+    for name in options.names:
+        if name not in benchmarks:
+            parser.error(f"no such benchmark: {name}")
+
+    print(machine(), flush=True)
+    status = 0
+    for name in options.names or benchmarks:
+        print(f"\n== {name}", flush=True)
+        if name == "slurm" and not options.names and os.geteuid() != 0:
+            print("not run, since it needs root: sudo ./dev bench slurm")
+            continue
+        try:
+            benchmarks[name]()
+        except BenchError as error:  # a missed target is only reported, since a busy machine can cause one
+            print(f"error: {error}", file=sys.stderr)
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

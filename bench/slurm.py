@@ -1,0 +1,82 @@
+"""Short tasks on the test cluster's Slurm: a ferry sweep against a job array."""
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .report import figure, seconds, target
+from .sandbox import PROGRAM, PROJECT, BenchError, check_recorded, execute
+
+MOST_JOBS = 1000  # that the test cluster lets a user submit
+
+
+class Cluster:
+    def __init__(self, state: Path) -> None:
+        self.state = state
+        self.home = state / "home/alice"
+
+    def testbed(self, *args: str) -> str:
+        env = {**os.environ, "TESTBED_DIR": str(self.state)}
+        return execute([str(PROJECT / "tests/cluster/testbed"), *args], env, PROJECT)[1]
+
+    def time_until_idle(self, *command: str) -> float:
+        """Both sides are timed to an empty queue. (`sbatch --wait` would add its own slow polling.)"""
+        start = time.perf_counter()
+        self.testbed("run", *command)
+        while self.testbed("run", "squeue", "--noheader"):
+            time.sleep(0.25)
+        return time.perf_counter() - start
+
+
+@contextmanager
+def private_cluster() -> Iterator[Cluster]:
+    with tempfile.TemporaryDirectory(prefix="ferry-bench-", dir="/var/tmp") as state:
+        cluster = Cluster(Path(state))
+        cluster.testbed("install")
+        try:
+            cluster.testbed("up", "slurm")
+            yield cluster
+        finally:
+            cluster.testbed("down")
+
+
+def time_array(cluster: Cluster, tasks: int) -> tuple[float, str]:
+    elapsed = cluster.time_until_idle("sbatch", f"--array=1-{tasks}", "--mem=100M", "--time=1",
+                                      "--output=array-%a.out", "--wrap=/bin/echo $SLURM_ARRAY_TASK_ID")
+    files = [cluster.home / f"array-{task}.out" for task in range(1, tasks + 1)]
+    return elapsed, "".join(file.read_text() for file in files if file.exists())
+
+
+def time_ferry(cluster: Cluster, tasks: int) -> tuple[float, str]:
+    shutil.copy(PROGRAM, cluster.home / "ferry")  # alice may not be able to reach the build folder
+    elapsed = cluster.time_until_idle("./ferry", "run", "--on", "slurm", "--each", f"i=1..{tasks}",
+                                      "--mem", "100M", "--time", "1m", "--", "/bin/echo")
+    check_recorded(json.loads(cluster.testbed("run", "./ferry", "tasks", "last", "--json")), tasks)
+    return elapsed, cluster.testbed("run", "./ferry", "logs", "last")
+
+
+def measure(tasks: int) -> None:
+    if os.geteuid() != 0:
+        raise BenchError("the test cluster needs root: sudo ./dev bench slurm")
+    if tasks > MOST_JOBS:
+        raise BenchError(f"the test cluster takes no array of more than {MOST_JOBS} jobs")
+    if not PROGRAM.exists():
+        raise BenchError(f"{PROGRAM} is missing: run ./dev build")
+    expected = "".join(f"{task}\n" for task in range(1, tasks + 1))
+    with private_cluster() as cluster:
+        ours, our_output = time_ferry(cluster, tasks)
+        jobs = len(json.loads(cluster.testbed("run", "./ferry", "status", "last", "--json"))["jobs"])
+        theirs, their_output = time_array(cluster, tasks)
+    for name, output in ("ferry", our_output), ("the array", their_output):
+        if output != expected:
+            raise BenchError(f"{name} did not give every task's output")
+    ratio = theirs / ours
+    print(f"  {tasks:,} x /bin/echo, each asking for 100M and a minute; from submission to an empty queue")
+    figure(f"sbatch --array ({tasks:,} jobs)", seconds(theirs))
+    figure(f"ferry run ({jobs} jobs)", seconds(ours))
+    figure("times faster", f"{ratio:.1f}",
+           f"{target(ratio >= 5, 'at least 5')} {target(ratio >= 20, 'goal 20')}")
