@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "")
+
+project(ferry VERSION 0.1.0 LANGUAGES CXX)
+
+option(FERRY_TESTS "Build the C++ tests and the packing benchmark" OFF)
+option(FERRY_SANITIZE "Build with ASan and UBSan" OFF)
+option(FERRY_FUZZ "Build the fuzzer (needs clang)" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# g++ 12 sees overlaps that are not there in std::string's operator+, hence -Wno-restrict.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -ffunction-sections -fdata-sections)
+find_program(MOLD mold)
+if(MOLD AND NOT FERRY_FUZZ)
+  add_link_options(-fuse-ld=mold)
+endif()
+if(FERRY_SANITIZE OR FERRY_FUZZ)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+if(FERRY_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src src/*.sh src/*.txt)
+foreach(file IN LISTS embedded)
+  set(literal ${CMAKE_BINARY_DIR}/generated/${file}.inc)
+  add_custom_command(OUTPUT ${literal} DEPENDS src/${file} cmake/embed.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFROM=${CMAKE_SOURCE_DIR}/src/${file} -DTO=${literal}
+            -P ${CMAKE_SOURCE_DIR}/cmake/embed.cmake)
+  list(APPEND literals ${literal})
+endforeach()
+add_custom_target(ferry_generated DEPENDS ${literals})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/cli/main.cpp$")
+add_library(ferry_core STATIC ${sources})
+add_dependencies(ferry_core ferry_generated)
+target_include_directories(ferry_core PUBLIC src ${CMAKE_BINARY_DIR}/generated)
+find_library(XXHASH libxxhash.a REQUIRED)
+target_link_libraries(ferry_core PUBLIC ${XXHASH})
+target_compile_definitions(ferry_core PUBLIC FERRY_VERSION="${PROJECT_VERSION}")
+
+add_executable(ferry src/cli/main.cpp)
+target_link_libraries(ferry PRIVATE ferry_core)
+if(NOT FERRY_SANITIZE AND NOT FERRY_FUZZ)
+  target_link_options(ferry PRIVATE -static -Wl,--gc-sections)
+endif()
+
+if(FERRY_TESTS OR FERRY_FUZZ)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+// The commands. Each returns its exit status.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "store/output_file.hpp"
+#include "store/registry.hpp"
+
+namespace ferry {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+constexpr int kExitCluster = 3;
+constexpr int kExitDetached = 130;
+
+int run_command_line(const Arguments& arguments);
+int wait_command(const Arguments& arguments);
+int resume_command(const Arguments& arguments);
+int status_command(const Arguments& arguments);
+int tasks_command(const Arguments& arguments);
+int logs_command(const Arguments& arguments);
+int cancel_command(const Arguments& arguments);
+int clean_command(const Arguments& arguments);
+
+// The run that the one operand names.
+Registration named_run(const Arguments& arguments, const std::string& command);
+// Passes a task's output on to the stream of the same kind.
+void relay(Stream stream, std::string_view bytes);
+
+}  // namespace ferry

@@ -1,0 +1,65 @@
+// cancel and clean.
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+#include "cli/terminal.hpp"
+#include "cli/wording.hpp"
+#include "service/control.hpp"
+#include "service/runs.hpp"
+#include "util/error.hpp"
+
+namespace ferry {
+namespace {
+
+// The runs are named, or else chosen by an option; never both, and never neither.
+std::vector<Registration> named_runs(const Arguments& arguments, const std::string& command,
+                                     const std::string& option) {
+    if (arguments.operands.empty() != arguments.has(option)) {
+        throw bad_input(fmt::format("ferry {} takes either runs or --{}", command, option),
+                        fmt::format("ferry {} last", command));
+    }
+    std::vector<Registration> runs;
+    for (const auto& operand : arguments.operands) {
+        auto run = find_run(operand);
+        if (std::ranges::count(runs, run.number, &Registration::number) == 0) runs.push_back(std::move(run));
+    }
+    return runs;
+}
+
+}  // namespace
+
+int cancel_command(const Arguments& arguments) {
+    auto runs = named_runs(arguments, "cancel", "all");
+    if (arguments.has("on") && !arguments.has("all"))
+        throw bad_input("--on goes with --all", "ferry cancel --all --on CLUSTER");
+    if (arguments.has("all")) {
+        runs = live_runs(arguments.value("on").value_or(""));
+        Strings names;
+        for (const auto& run : runs) names.push_back(fmt::format("{} ({})", run.number, printable(run.name)));
+        if (runs.empty()) say("No run is live.");
+        if (!runs.empty() && !arguments.has("yes") && !confirm(fmt::format("Cancel run {}?", join(names, ", "))))
+            runs.clear();
+    }
+    JsonArray array;
+    for (const auto& status : cancel_runs(runs)) {
+        say(fmt::format("{} is {}: {}", title_of(status), name_of(status.state), progress_of(status)));
+        if (arguments.has("json")) array.add(to_json(status));
+    }
+    if (arguments.has("json")) array.close();
+    return 0;
+}
+
+int clean_command(const Arguments& arguments) {
+    auto runs = named_runs(arguments, "clean", "older-than");
+    if (const auto age = arguments.value("older-than")) runs = runs_older_than(parse_span(*age));
+    clean_runs(runs, arguments.has("force"));
+    say(fmt::format("Removed the records of {}.", counted(runs.size(), "run")));
+    if (!arguments.has("json")) return 0;
+    JsonArray array;
+    for (const auto& run : runs) array.add(to_json(run));
+    array.close();
+    return 0;
+}
+
+}  // namespace ferry

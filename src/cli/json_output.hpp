@@ -1,0 +1,26 @@
+// What --json prints. Scripts rely on these fields: add to them, and change none.
+#pragma once
+
+#include "service/submit.hpp"
+#include "service/task_table.hpp"
+
+namespace ferry {
+
+std::string to_json(const RunStatus& status);
+std::string to_json(const TaskRow& row, Parameters& parameters);
+std::string to_json(const Proposal& proposal);
+std::string to_json(const Registration& run);
+// Bytes that are not UTF-8 become U+FFFD.
+std::string log_to_json(TaskId task, const std::string& output, const std::string& errors);
+
+// Prints an array one element at a time.
+class JsonArray {
+public:
+    void add(const std::string& element);
+    void close() const;
+
+private:
+    bool empty_ = true;
+};
+
+}  // namespace ferry

@@ -1,0 +1,75 @@
+// What a run is. It is written once, and holds nothing that `resume` may change.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/named_enum.hpp"
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace ferry {
+
+using TaskId = std::uint32_t;
+constexpr TaskId kMaxTasks = 100'000'000;
+
+// first, first + step, ... each divided by 10^decimals, and padded with zeros to `width` digits.
+struct NumberRange {
+    std::int64_t first = 0;
+    std::int64_t step = 1;
+    unsigned decimals = 0;
+    unsigned width = 0;
+    void fields(auto& visit) { visit("first", first)("step", step)("decimals", decimals)("width", width); }
+};
+
+// One factor of a sweep's cross product. Its values are a range, or rows in the run's `rows` file.
+struct Axis {
+    static constexpr std::uint32_t kRowsPerBlock = 1024;
+    Strings names;
+    std::uint32_t size = 0;
+    std::optional<NumberRange> numbers;
+    std::vector<std::uint64_t> blocks;  // where each block of rows starts, then where the last ends
+    bool holds_commands = false;
+    void fields(auto& visit) {
+        visit("names", names)("size", size)("numbers", numbers)("blocks", blocks)("holds_commands", holds_commands);
+    }
+};
+
+enum class After : std::uint8_t { success, any, each };
+constexpr auto names_of(After /*unused*/) { return name_list("success", "any", "each"); }
+
+struct Dependency {
+    After kind = After::success;
+    std::uint32_t number = 0;
+    std::string directory;
+    void fields(auto& visit) { visit("kind", kind)("number", number)("directory", directory); }
+};
+
+struct Spec {
+    static constexpr unsigned kFormat = 1;
+    unsigned format = kFormat;
+    std::string uid;  // tags the run's jobs
+    std::uint32_t number = 0;
+    std::string name;
+    std::string cluster;
+    std::string scheduler;
+    std::string workdir;
+    std::string project;
+    Strings launcher;    // what goes before the words, untouched
+    Strings words;       // with their placeholders
+    std::string script;  // the file whose fingerprint each attempt records, if any
+    std::vector<Axis> axes;
+    TaskId tasks = 1;
+    std::vector<Dependency> dependencies;
+    Seconds created = 0;
+
+    void fields(auto& visit) {
+        visit("format", format)("uid", uid)("number", number)("name", name)("cluster", cluster);
+        visit("scheduler", scheduler)("workdir", workdir)("project", project)("launcher", launcher)("words", words);
+        visit("script", script)("axes", axes)("tasks", tasks)("dependencies", dependencies)("created", created);
+    }
+};
+
+}  // namespace ferry

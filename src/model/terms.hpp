@@ -1,0 +1,68 @@
+// How a run is to be carried out. `run` sets the terms, and each `resume` sets new ones. Zero means no limit.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <string>
+
+#include "model/site.hpp"
+#include "util/named_enum.hpp"
+
+namespace ferry {
+
+// A limit for one task, which doubles up to a ceiling each time the task outgrows it.
+struct Limit {
+    double start = 0;
+    double ceiling = 0;
+    bool typed = false;
+
+    [[nodiscard]] double after(unsigned doublings) const {
+        return std::min(std::ldexp(start, static_cast<int>(std::min(doublings, 64U))), std::max(start, ceiling));
+    }
+    [[nodiscard]] bool can_grow(unsigned doublings) const { return after(doublings + 1) > after(doublings); }
+    void fields(auto& visit) { visit("start", start)("ceiling", ceiling)("typed", typed); }
+};
+
+enum class MailEvent : std::uint8_t { begin, end, fail };
+constexpr auto names_of(MailEvent /*unused*/) { return name_list("begin", "end", "fail"); }
+
+// Settings as they were written, by key.
+using Choices = std::map<std::string, Strings>;
+
+struct Terms {
+    unsigned cpus = 1;
+    Limit memory;
+    Limit time;
+    Seconds remembered_task_time = 0;  // from the script's last run
+    unsigned parallel = 0;
+    unsigned workers = 0;
+    Seconds stagger = 0;
+    unsigned retries = 0;
+    bool keep_going = false;
+    bool whole_node = false;
+    double budget = 0;  // core seconds
+    std::string account;
+    std::string queue;
+    Strings options;
+    std::string mail;
+    std::vector<MailEvent> mail_on;
+    std::string notify;
+    Strings env;
+    std::string environment_file;  // the submitting shell's, in the run directory
+    std::string program;           // the copy of ferry that jobs run
+    Site site;
+    std::vector<std::uint32_t> parents_seen;  // the length of each dependency's log: a shorter one is stale
+    Choices typed;                            // from the command line, for `resume` to start from
+
+    void fields(auto& visit) {
+        visit("cpus", cpus)("memory", memory)("time", time)("remembered_task_time", remembered_task_time);
+        visit("parallel", parallel)("workers", workers)("stagger", stagger)("retries", retries);
+        visit("keep_going", keep_going)("whole_node", whole_node)("budget", budget)("account", account);
+        visit("queue", queue)("options", options)("mail", mail)("mail_on", mail_on)("notify", notify)("env", env);
+        visit("environment_file", environment_file)("program", program)("site", site)("typed", typed);
+        visit("parents_seen", parents_seen);
+    }
+};
+
+}  // namespace ferry

@@ -1,0 +1,58 @@
+// Every interval and threshold that ferry's decisions rest on. What differs by site is in model/site.hpp.
+#pragma once
+
+#include "util/units.hpp"
+
+namespace ferry::tunable {
+
+// With nothing typed or known, on a cluster.
+constexpr Bytes kGuessedMemory = 4 * kGiB;
+constexpr Seconds kGuessedTime = 3 * kHour;
+constexpr double kGuessCeiling = 4;  // a guess doubles at most twice
+
+// Packing.
+constexpr unsigned kFirstWorkers = 10;       // while no task time is known
+constexpr unsigned kWidestWorker = 8;        // slots, where the job limit calls for more than one
+constexpr double kTimeSlack = 1.25;          // tasks vary
+constexpr Seconds kJobMargin = kMinute;      // for a job to start and to leave
+constexpr Seconds kLongestChosenJob = kDay;  // beyond this, a chain of jobs starts sooner
+constexpr Bytes kWorkerHeadroom = 64 * kMiB;
+constexpr double kWorthGrowing = 0.1;    // of the present workers: fewer are not worth a submission
+constexpr double kBudgetForJobs = 0.97;  // the rest covers closing jobs, and the scheduler's rounding
+constexpr unsigned kSpareJobs = 2;       // room under the job limit for a closer and its successor
+
+// Ranges.
+constexpr Seconds kShortestLocalRange = 0.1;  // a claim costs two syncs and a link
+constexpr Seconds kShortestRange = 0.5;
+constexpr unsigned kRangeGrowth = 8;   // times what the worker has finished so far
+constexpr Seconds kLeastPatience = 1;  // before a late range is handed back
+
+// A task earns strikes when its worker dies under it: many for a crash, one for a polite stop.
+constexpr unsigned kCrashStrikes = 3;
+constexpr unsigned kStrikesToRunAlone = 6;
+constexpr unsigned kStrikesToFail = 9;
+
+// Learning from failures.
+constexpr unsigned kOutgrownToRaise = 3;
+constexpr unsigned kFaultsToAvoidHost = 5;
+constexpr unsigned kFaultsToStopEarly = 10;
+constexpr unsigned kSmallRun = 20;  // tasks; not worth stopping early
+constexpr unsigned kBarrenRounds = 3;
+
+// Workers.
+constexpr Seconds kLeaveMargin = 20;  // at most; a tenth of a short job
+constexpr Seconds kSyncInterval = 10;
+constexpr Seconds kLocalLookInterval = 1;  // at the claim log, for a stop or a raised limit
+constexpr Seconds kLookInterval = 5;
+constexpr double kWorkersPerLook = 20;  // with more, each looks less often, to spare the file system
+constexpr Seconds kKillGrace = 2;       // between asking a task to end and ending it
+constexpr Seconds kOutputLinger = 1;    // for what a finished task left in the background, such as a `tee`
+constexpr Seconds kSignalDoubt = 0.3;   // a scheduler may signal a task just before it signals the worker
+
+// Repair.
+constexpr Seconds kDoubtInterval = 5;  // between listings while a job is in doubt
+constexpr Seconds kFinishGrace = 15;   // the winner of the end has this long before others step in
+constexpr Seconds kCloserPatience = 10 * kMinute;
+constexpr Seconds kVisibilityPatience = 3 * kMinute;  // beyond the cache time, for an entry known to exist
+
+}  // namespace ferry::tunable

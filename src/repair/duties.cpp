@@ -1,0 +1,157 @@
+#include "repair/duties.hpp"
+
+#include <bit>
+
+#include "plan/claims.hpp"
+#include "plan/tunables.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr unsigned kLaunchAttempts = 3;
+constexpr Seconds kLeaverPatience = 15;
+
+Seconds doubt_interval(const Site& site) { return std::min(site.poll_interval, tunable::kDoubtInterval); }
+
+void list_and_tend(RunHandle& run, Repairer& repairer) {
+    repairer.list(run.clock->now());
+    repairer.tend();
+}
+
+// Tends, at lengthening intervals, until `done` or the time is up.
+bool persist(RunHandle& run, Repairer& repairer, Seconds patience, const std::function<bool()>& done) {
+    const auto deadline = run.clock->now() + patience;
+    const auto site = run.ledger().site();
+    for (auto pause = doubt_interval(site); !done(); pause = std::min(1.5 * pause, site.poll_interval)) {
+        if (run.clock->now() + pause > deadline) return false;
+        run.clock->sleep(pause);
+        list_and_tend(run, repairer);
+    }
+    return true;
+}
+
+void stop_if_running(RunHandle& run, const event::Stop& stop) {
+    run.log.transact([&](const Ledger& ledger) { return ledger.accepts_work() ? Events{stop} : Events(); });
+}
+
+bool has_live_jobs(const RunHandle& run, const Repairer& repairer) {
+    const auto& listing = repairer.listing();
+    if (!listing || !listing->failure.empty()) return true;
+    return std::ranges::any_of(listing->jobs, [&](const Job& job) {
+        const auto past = std::ranges::find(run.ledger().past, job.id, &PastJob::job);
+        const bool carries_mail =
+            past != run.ledger().past.end() && past->role == Role::mail && past->state == JobState::completed;
+        return job.run == run.spec.uid && !is_final(job.state) && !carries_mail;
+    });
+}
+
+}  // namespace
+
+std::optional<event::Join> claim_seat(const Ledger& ledger, SeatId seat, const JobIdentity& self) {
+    const auto* found = ledger.seat(seat);
+    if (found == nullptr || (!found->job.empty() && found->job != self.job)) return {};
+    return event::Join{seat, self.job, self.host, slots_to_join_with(ledger, *found)};
+}
+
+std::optional<Refusal> launch(RunHandle& run) {
+    Repairer repairer(run);
+    repairer.tend();
+    const auto& ledger = run.ledger();
+    std::set<EntryNumber> unanswered;
+    const auto is_placed = [&] {
+        bool all = true;
+        for (const auto& seat : ledger.seats) {
+            if (seat.job.empty()) unanswered.insert(seat.id.batch);
+            all &= !seat.job.empty();
+        }
+        return all;
+    };
+    const auto patience = 2 * ledger.site().command_timeout + kMinute;
+    const auto answered = [&] { return is_placed() || repairer.refusal() || unanswered.size() > 3 * kLaunchAttempts; };
+    persist(run, repairer, patience, answered);
+    if (ledger.epoch.started || !ledger.accepts_work()) return {};
+    if (repairer.refusal()) return repairer.refusal();
+    const auto has_job = [&](const Seat& seat) {
+        return !seat.job.empty() && (ledger.is_worker(seat) || ledger.open.empty());
+    };
+    if (std::ranges::any_of(ledger.seats, has_job)) return {};
+    return Refusal{Objection::other, ledger.epoch.trouble, "try again when the scheduler answers"};
+}
+
+void tend_after_leaving(RunHandle& run, bool signalled) {
+    // `scancel -u` reaches the closer a moment after the workers; replacing them first would defy it.
+    if (signalled && run.ledger().accepts_work()) run.clock->sleep(run.ledger().site().embedded ? 0.1 : 1);
+    Repairer repairer(run);
+    // If each of a thousand leavers asked the scheduler, it would be a flood. The last few find any that died.
+    const auto others = run.ledger().worker_count();
+    if (signalled || std::has_single_bit(others) || has_doubts(run.ledger())) {
+        repairer.list(run.clock->now() - (signalled ? 1 : tunable::kDoubtInterval));
+    }
+    repairer.tend();
+    run.errands->tend_dependants();
+    // A waiting closer will see to the rest. With none, nobody else may come.
+    const auto& ledger = run.ledger();
+    const auto is_covered = [&] {
+        const auto placed_closer = [&](const Seat& seat) {
+            return ledger.intent_of(seat).role == Role::closer && !seat.job.empty();
+        };
+        return ledger.epoch.closed || ledger.worker_count() > 0 || std::ranges::any_of(ledger.seats, placed_closer);
+    };
+    persist(run, repairer, kLeaverPatience, is_covered);
+}
+
+void serve_as_closer(RunHandle& run, SeatId seat, const JobIdentity& self) {
+    const auto started = run.clock->now();
+    const bool joined = run.log.transact([&](const Ledger& ledger) {
+        const auto join = claim_seat(ledger, seat, self);
+        return join ? Events{*join} : Events();
+    });
+    if (!joined) return;
+    Repairer repairer(run, seat);
+    run.errands->tend_parents();
+    list_and_tend(run, repairer);
+    const auto& ledger = run.ledger();
+    const auto job_time = ledger.seat(seat) != nullptr ? ledger.intent_of(*ledger.seat(seat)).shape.time : 0;
+    const auto patience = job_time > 0 ? job_time / 2 : tunable::kCloserPatience;
+    persist(run, repairer, patience, [&] { return !repairer.is_unsettled(); });
+    if (const auto refusal = repairer.refusal()) {
+        if (refusal->objection != Objection::too_many_jobs || !has_waiting_closer(ledger)) {
+            stop_if_running(run, {StopReason::refused, refusal->message});
+            repairer.tend();
+        }
+    }
+    run.log.transact([&](const Ledger& now) {
+        const event::Leave leave{seat, JobState::completed, run.clock->now() - started};
+        return now.seat(seat) != nullptr ? Events{leave} : Events();
+    });
+}
+
+bool stop_and_wait(RunHandle& run, const event::Stop& stop, Seconds patience) {
+    stop_if_running(run, stop);
+    const auto& ledger = run.ledger();
+    Strings working;
+    for (const auto& seat : ledger.seats) {
+        if (seat.joined() && ledger.is_worker(seat)) working.push_back(seat.job);
+    }
+    Repairer repairer(run);
+    repairer.tend();
+    // If this fails, the workers still see the stop in the log.
+    if (!working.empty()) run.scheduler->cancel(working);
+
+    const auto deadline = run.clock->now() + patience;
+    const auto site = ledger.site();
+    const Seconds tick = site.embedded ? 0.02 : 0.1;
+    auto pause = site.embedded ? tick : 0.5;
+    for (auto list_at = run.clock->now(); run.clock->now() < deadline; run.clock->sleep(tick)) {
+        if (run.clock->now() >= list_at) {
+            list_and_tend(run, repairer);
+            if (ledger.epoch.closed && !has_live_jobs(run, repairer)) return true;
+            if (ledger.accepts_work()) return true;  // resumed meanwhile
+            list_at = run.clock->now() + pause;
+            pause = std::min(1.5 * pause, doubt_interval(site));
+        }
+    }
+    return false;
+}
+
+}  // namespace ferry

@@ -1,0 +1,19 @@
+// The occasions for repair, each with its own patience.
+#pragma once
+
+#include "repair/repairer.hpp"
+
+namespace ferry {
+
+// Gets the first jobs of an epoch to the scheduler. A refusal, or a scheduler that never answers, is returned.
+std::optional<Refusal> launch(RunHandle& run);
+// By a worker that has left. `signalled` says that the scheduler, or somebody, told it to stop.
+void tend_after_leaving(RunHandle& run, bool signalled);
+// The closing job: stays until the run is closed, or has a closer waiting and nothing in doubt.
+void serve_as_closer(RunHandle& run, SeatId seat, const JobIdentity& self);
+// Logs a stop, ends the run's jobs, and waits for them to be gone. False if patience ran out first.
+bool stop_and_wait(RunHandle& run, const event::Stop& stop, Seconds patience);
+// Takes a job's seat. Nothing if it has none, as for a duplicate or a withdrawn job.
+std::optional<event::Join> claim_seat(const Ledger& ledger, SeatId seat, const JobIdentity& self);
+
+}  // namespace ferry

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "plan/tunables.hpp"
+#include "scheduler/local/local.hpp"
+#include "scheduler/local/spool.hpp"
+#include "util/clock.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/platform.hpp"
+#include "util/process.hpp"
+#include "util/process_tree.hpp"
+#include "util/signals.hpp"
+
+namespace ferry {
+namespace {
+
+using local::Spool;
+using local::SpoolJob;
+
+constexpr Seconds kLookInterval = 1;  // a shepherd that is killed wakes nobody
+constexpr Seconds kCancelGrace = tunable::kKillGrace + 8;
+
+bool is_cancelled() { return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP); }
+
+void send_mail(const SpoolJob& entry) {
+    auto environment = current_environment();
+    environment["PATH"] += ":/usr/sbin:/usr/lib";
+    const auto subject = printable(entry.subject);
+    run_command({.words = {"sendmail", "-i", "--", entry.mail_to},
+                 .environment = environment,
+                 .input = fmt::format("To: {}\nSubject: {}\nContent-Type: text/plain; charset=utf-8\n\n{}, on {}.\n",
+                                      entry.mail_to, subject, subject, platform::host_name())});
+}
+
+class Shepherd {
+public:
+    Shepherd(std::string folder, std::string id) : folder_(std::move(folder)), id_(std::move(id)) {}
+
+    void tend() {
+        auto state = JobState::cancelled;
+        if (const auto entry = await_turn()) state = run(*entry);
+        kill_descendants(is_shepherd);
+        if (!is_folder(folder_)) return;
+        local::update_spool(folder_, [&](Spool& spool) {
+            auto* entry = spool.find(id_);
+            if (entry == nullptr) return;
+            entry->job.state = state;
+            entry->ended = calendar_time();
+            entry->script.clear();
+        });
+    }
+
+private:
+    [[nodiscard]] std::optional<SpoolJob> look() const {
+        if (!is_folder(folder_)) return {};
+        auto spool = local::update_spool(folder_, [](Spool& /*spool*/) {});
+        const auto* entry = spool.find(id_);
+        if (entry == nullptr) return {};
+        return *entry;
+    }
+
+    [[nodiscard]] std::optional<SpoolJob> await_turn() const {
+        while (!is_cancelled()) {
+            try {
+                auto entry = look();
+                if (!entry || is_final(entry->job.state)) break;
+                if (entry->job.state == JobState::running) return entry;
+            } catch (const SystemError& error) {
+                if (!error.disk_full()) throw;
+            }
+            sleep_until_signal(kLookInterval);
+        }
+        return {};
+    }
+
+    [[nodiscard]] JobState run(const SpoolJob& entry) const {
+        if (!entry.mail_to.empty()) send_mail(entry);
+        auto environment = current_environment();
+        environment[kLocalJobVariable] = fmt::format("{} {}", id_, entry.job.seat.index);
+        const auto assignments = to_assignments(environment);
+        const Strings words{"sh", "-c", entry.script};
+        const pid_t child = spawn({.program = "/bin/sh",
+                                   .arguments = exec_array(words).data(),
+                                   .environment = exec_array(assignments).data(),
+                                   .parent_death_signal = SIGTERM});
+        std::optional<Seconds> deadline;
+        for (bool yields = entry.yields;; sleep_until_signal(deadline || yields ? 0.1 : kHour)) {
+            int status = 0;
+            for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+                if (ended != child) continue;
+                if (is_cancelled()) return JobState::cancelled;
+                return status == 0 ? JobState::completed : JobState::failed;
+            }
+            if (is_cancelled() && !deadline) {
+                kill(child, SIGTERM);
+                deadline = real_clock().now() + kCancelGrace;
+            }
+            if (deadline && real_clock().now() > *deadline) return JobState::cancelled;
+            if (take_signal(local::kNudge)) yields = look().value_or(entry).yields;
+            // Repeated, since a worker that is still starting does not hear it.
+            if (yields) kill(child, local::kNudge);
+        }
+    }
+
+    std::string folder_;
+    std::string id_;
+};
+
+}  // namespace
+
+int run_shepherd(const std::string& spool_folder, const std::string& id) {
+    close_inherited_descriptors();
+    restore_default_signals();
+    catch_signals({SIGTERM, SIGINT, SIGHUP, SIGCHLD, local::kNudge});
+    platform::adopt_orphans();
+    Shepherd(spool_folder, id).tend();
+    return 0;
+}
+
+}  // namespace ferry

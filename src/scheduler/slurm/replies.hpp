@@ -1,0 +1,28 @@
+// Reads what Slurm's commands print. Lines that make no sense, such as a site's notices, are skipped.
+#pragma once
+
+#include "scheduler/scheduler.hpp"
+#include "util/process.hpp"
+
+namespace ferry::slurm {
+
+// The name goes last, since it may hold the separator.
+constexpr const char* kSqueueFormat = "%i|%T|%M|%r|%j";
+constexpr const char* kSacctFormat = "JobID,State,Elapsed,JobName";
+constexpr const char* kSinfoFormat = "%P|%l|%c|%m|%D";
+
+// `[[days-]hours:]minutes:seconds`.
+std::optional<Seconds> read_time(std::string_view text);
+std::vector<Job> read_squeue(std::string_view text);
+std::vector<Job> read_sacct(std::string_view text);
+Submission read_sbatch(const CommandResult& result, std::uint32_t count);
+
+struct SiteReplies {
+    std::string config;        // scontrol show config
+    std::string partitions;    // sinfo
+    std::string associations;  // account|default account|max submit|default QOS|QOS list
+    std::string qualities;     // QOS|max submit for each user
+};
+void read_site(const SiteReplies& replies, const std::string& account, const std::string& queue, Discovery& into);
+
+}  // namespace ferry::slurm

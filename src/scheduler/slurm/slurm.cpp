@@ -1,0 +1,204 @@
+#include "scheduler/slurm/slurm.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "scheduler/job_script.hpp"
+#include "scheduler/listing_cache.hpp"
+#include "scheduler/slurm/replies.hpp"
+#include "util/file.hpp"
+#include "util/platform.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr Seconds kQuestionTimeout = 15;  // for answers that ferry can do without
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
+}
+
+// Waiting for an array is waiting for all its elements, and keeps the line short.
+Strings whole_jobs(const Strings& jobs) {
+    Strings whole;
+    for (const auto& job : jobs) {
+        if (auto id = job.substr(0, job.find('_')); std::ranges::count(whole, id) == 0) whole.push_back(std::move(id));
+    }
+    return whole;
+}
+
+Strings resource_options(const Shape& shape) {
+    Strings words{"--nodes=1", "--ntasks=1", fmt::format("--time={}", std::ceil(shape.time / kMinute)),
+                  fmt::format("--cpus-per-task={}", shape.cpus),
+                  shape.whole_node ? "--mem=0" : fmt::format("--mem={}M", divide_up(shape.memory, kMiB))};
+    if (shape.whole_node) words.emplace_back("--exclusive");
+    return words;
+}
+
+class Slurm final : public Scheduler {
+public:
+    explicit Slurm(SchedulerSetup setup) : setup_(std::move(setup)), cache_(setup_.workspace) {
+        // These would change what a command prints or does.
+        std::erase_if(asker_, [&](const auto& entry) {
+            return is_job_variable(entry.first) ||
+                   starts_with_any(entry.first, {"SQUEUE_", "SCANCEL_", "SINFO_", "SACCT_", "SCONTROL_"});
+        });
+        asker_["PATH"] += ":" + value_of(setup_.submitter, "PATH");
+        std::erase_if(setup_.submitter, [&](const auto& entry) {
+            return is_job_variable(entry.first) ||
+                   starts_with_any(entry.first,
+                                   {"SBATCH_ARRAY", "SBATCH_WAIT", "SBATCH_MEM", "SBATCH_OUTPUT", "SBATCH_ERROR"});
+        });
+    }
+
+    Discovery discover(const std::string& account, const std::string& queue) override {
+        slurm::SiteReplies replies{
+            .config = answer({"scontrol", "show", "config"}),
+            .partitions = answer({"sinfo", "--noheader", "--exact", "--format", slurm::kSinfoFormat})};
+        if (!contains(replies.config, "accounting_storage/none")) {
+            replies.associations = answer({"sacctmgr", "-nP", "show", "user", "withassoc", "name=" + user_name(),
+                                           "format=Account,DefaultAccount,MaxSubmit,DefaultQOS,QOS"});
+        }
+        if (!replies.associations.empty()) {
+            replies.qualities = answer({"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU"});
+        }
+        Discovery found{.site = setup_.site};
+        slurm::read_site(replies, account, queue, found);
+        if (auto preset = value_of(setup_.submitter, "SBATCH_ACCOUNT"); !preset.empty()) found.accounts = {preset};
+        if (found.accounts.size() == 1) found.default_account = found.accounts[0];
+        return found;
+    }
+
+    [[nodiscard]] Strings command_for(const JobRequest& request) const override {
+        const auto& terms = *request.terms;
+        const auto& intent = request.intent;
+        Strings raw;
+        for (const auto& option : terms.options) {
+            const auto words = split_words(option).value_or(Strings{option});
+            raw.insert(raw.end(), words.begin(), words.end());
+        }
+        // The last of two options wins: the user's size a worker, but not the small jobs around it.
+        Strings words{"sbatch", "--parsable"};
+        const auto resources = resource_options(intent.shape);
+        if (!terms.account.empty()) words.push_back("--account=" + terms.account);
+        if (!terms.queue.empty()) words.push_back("--partition=" + terms.queue);
+        if (!request.avoided_hosts.empty()) words.push_back("--exclude=" + join(request.avoided_hosts, ","));
+        for (const auto& part : intent.role == Role::worker ? std::array{resources, raw} : std::array{raw, resources}) {
+            words.insert(words.end(), part.begin(), part.end());
+        }
+        words.insert(words.end(),
+                     {"--export=ALL", "--output=/dev/null", "--job-name=" + job_name(request, request.spec->name)});
+        if (intent.count > 1) words.push_back(fmt::format("--array=1-{}", intent.count));
+        if (!request.after.empty()) words.push_back("--dependency=afterany:" + join(whole_jobs(request.after), ":"));
+        if (request.delay > 0) words.push_back(fmt::format("--begin=now+{}", std::ceil(request.delay)));
+        // Mail at the start, since a job that is cancelled while held would send one for its end.
+        if (intent.mail) words.insert(words.end(), {"--hold", "--mail-type=BEGIN", "--mail-user=" + terms.mail});
+        return words;
+    }
+
+    Submission submit(const JobRequest& request) override {
+        const auto result = sbatch(command_for(request), request);
+        cache_.forget();
+        return slurm::read_sbatch(result, request.intent.count);
+    }
+
+    std::optional<Refusal> rehearse(const JobRequest& request) override {
+        auto words = command_for(request);
+        words.emplace_back("--test-only");
+        return slurm::read_sbatch(sbatch(words, request), 1).refusal;
+    }
+
+    Listing list(Seconds not_before) override {
+        return cache_.get(not_before, [&] {
+            const auto result = ask({"squeue", fmt::format("--user={}", getuid()), "--all", "--states=all", "--array",
+                                     "--noheader", "--format", slurm::kSqueueFormat},
+                                    setup_.site.command_timeout);
+            if (result.ok()) return Listing{.jobs = slurm::read_squeue(result.output)};
+            const auto words = trim(result.errors);
+            return Listing{.failure = words.empty() ? "squeue gave no answer" : std::string(words)};
+        });
+    }
+
+    std::vector<Job> history(const Strings& jobs) override {
+        return slurm::read_sacct(answer(
+            {"sacct", "-nP", "--allocations", "--format", slurm::kSacctFormat, "--jobs", join(whole_jobs(jobs), ",")}));
+    }
+
+    bool cancel(const Strings& jobs) override {
+        Strings words{"scancel", "--quiet"};
+        words.insert(words.end(), jobs.begin(), jobs.end());
+        const bool done = ask(words, setup_.site.command_timeout).ok();
+        cache_.forget();
+        return done;
+    }
+
+    bool release(const std::string& job, const JobRequest& request, const std::string& subject) override {
+        // Slurm's mail has no body, so the job's name carries the news.
+        answer({"scontrol", "update", "jobid=" + job, "name=" + job_name(request, subject)});
+        const auto result = ask({"scontrol", "release", job}, setup_.site.command_timeout);
+        return result.ok() || contains(result.errors, "already") || contains(result.errors, "no longer pending");
+    }
+
+    [[nodiscard]] JobIdentity identify(const Environment& environment) const override {
+        JobIdentity self{.job = value_of(environment, "SLURM_JOB_ID"),
+                         .host = value_of(environment, "SLURMD_NODENAME")};
+        if (const auto index = to_number<std::uint32_t>(value_of(environment, "SLURM_ARRAY_TASK_ID"))) {
+            self.job = fmt::format("{}_{}", value_of(environment, "SLURM_ARRAY_JOB_ID"), *index);
+            self.index = *index;
+        }
+        if (self.host.empty()) self.host = platform::host_name();
+        return self;
+    }
+
+    [[nodiscard]] bool is_job_variable(std::string_view name) const override {
+        if (starts_with_any(name, {"SLURM_CONF", "SLURM_JWT", "SLURM_ACCOUNT", "SLURM_CLUSTERS"})) return false;
+        return starts_with_any(name, {"SLURM_", "SLURMD_", "SRUN_DEBUG", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                      "GPU_DEVICE_ORDINAL", "PMIX_", "PMI_"});
+    }
+
+private:
+    [[nodiscard]] CommandResult ask(Strings words, Seconds timeout) const {
+        return run_command({.words = std::move(words), .environment = asker_, .folder = "/", .timeout = timeout});
+    }
+
+    // Empty if there is none.
+    std::string answer(Strings words) const {
+        auto result = ask(std::move(words), std::min(kQuestionTimeout, setup_.site.command_timeout));
+        return result.ok() ? std::move(result.output) : std::string();
+    }
+
+    [[nodiscard]] CommandResult sbatch(Strings words, const JobRequest& request) const {
+        return run_command({.words = std::move(words),
+                            .environment = setup_.submitter,
+                            .folder = is_folder(request.spec->workdir) ? request.spec->workdir : "/",
+                            .input = job_script(request),
+                            .timeout = setup_.site.command_timeout});
+    }
+
+    [[nodiscard]] std::string user_name() const {
+        const auto name = value_of(asker_, "USER");
+        return name.empty() ? std::string(trim(answer({"id", "-un"}))) : name;
+    }
+
+    SchedulerSetup setup_;
+    ListingCache cache_;
+    Environment asker_ = current_environment();
+};
+
+}  // namespace
+
+std::unique_ptr<Scheduler> make_slurm(SchedulerSetup setup) { return std::make_unique<Slurm>(std::move(setup)); }
+
+// Slurm's commands alone prove nothing: a laptop may have the package and no cluster.
+bool is_slurm_client() {
+    const auto sbatch = find_program("sbatch", variable("PATH"), ".");
+    if (!sbatch) return false;
+    if (!variable("SLURM_CONF").empty() || !variable("SLURM_CONF_SERVER").empty()) return true;
+    const Strings places{"/etc/slurm", "/etc/slurm-llnl", "/run/slurm/conf", parent_of(parent_of(*sbatch)) + "/etc"};
+    if (std::ranges::any_of(places, [](const auto& place) { return path_exists(place + "/slurm.conf"); })) return true;
+    // The configuration may be anywhere that Slurm was built for. With none, this fails at once.
+    const auto ping = run_command({.words = {"scontrol", "ping"}, .environment = current_environment(), .timeout = 3});
+    return ping.timed_out || contains(ping.output, "Slurmctld");
+}
+
+}  // namespace ferry

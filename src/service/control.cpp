@@ -1,0 +1,112 @@
+#include "service/control.hpp"
+
+#include <fmt/core.h>
+
+#include "plan/tunables.hpp"
+#include "repair/duties.hpp"
+#include "repair/open_run.hpp"
+#include "service/runs.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+
+namespace ferry {
+namespace {
+
+Seconds patience_for(const RunHandle& run) {
+    const auto& site = run.ledger().site();
+    return site.cache_time + site.command_timeout + 4 * tunable::kFinishGrace;
+}
+
+// Null if its records are gone or damaged.
+std::unique_ptr<RunHandle> open_if_readable(const std::string& directory) {
+    try {
+        return open_run(directory);
+    } catch (const Error&) {
+        return nullptr;
+    }
+}
+
+std::optional<std::uint32_t> waiting_dependant(const RunHandle& run) {
+    for (const auto& path : run.directory.dependants()) {
+        const auto other = open_if_readable(path);
+        if (other && other->ledger().accepts_work() && !other->ledger().blocked.empty()) return other->spec.number;
+    }
+    return {};
+}
+
+void require_ended(const Registration& registered, bool force) {
+    auto opened = force ? open_if_readable(registered.directory) : open_run(registered.directory);
+    if (!opened) return;
+    Watch watch(std::move(opened));
+    watch.refresh();
+    auto& run = watch.run();
+    const auto number = registered.number;
+    if (!watch.is_over() && (!run.ledger().ended() || !stop_and_wait(run, {}, patience_for(run)))) {
+        throw bad_input(fmt::format("run {} is still {}", number, name_of(state_of(run.ledger()))),
+                        fmt::format("ferry cancel {}", number));
+    }
+    if (const auto other = waiting_dependant(run)) {
+        throw bad_input(fmt::format("run {} still waits for run {}", *other, number),
+                        fmt::format("ferry cancel {}", *other));
+    }
+}
+
+}  // namespace
+
+std::vector<RunStatus> cancel_runs(const std::vector<Registration>& runs) {
+    std::vector<std::unique_ptr<RunHandle>> handles;
+    handles.reserve(runs.size());
+    for (const auto& run : runs) handles.push_back(open_registered(run));
+    // All are stopped before any ends, or the end of one would start another.
+    for (const auto& run : handles) {
+        run->log.transact(
+            [](const Ledger& ledger) { return ledger.accepts_work() ? Events{event::Stop{}} : Events(); });
+    }
+    std::vector<RunStatus> statuses;
+    Strings unconfirmed;
+    for (auto& run : handles) {
+        if (!run->ledger().epoch.closed && !stop_and_wait(*run, {}, patience_for(*run))) {
+            unconfirmed.push_back(std::to_string(run->spec.number));
+        }
+        statuses.push_back(Watch(std::move(run)).status());
+    }
+    if (unconfirmed.empty()) return statuses;
+    throw Error(
+        Blame::cluster,
+        fmt::format("run {} will start no more tasks, but the scheduler has not confirmed that its jobs are gone",
+                    join(unconfirmed, ", ")),
+        "ferry cancel " + join(unconfirmed, " "));
+}
+
+std::vector<Registration> live_runs(const std::string& cluster) {
+    auto runs = all_runs();
+    std::erase_if(runs, [&](const Registration& run) {
+        if (!cluster.empty() && run.cluster != cluster) return true;
+        const auto handle = open_if_readable(run.directory);
+        return !handle || handle->ledger().epoch.closed;
+    });
+    return runs;
+}
+
+void clean_runs(const std::vector<Registration>& runs, bool force) {
+    for (const auto& run : runs) require_ended(run, force);
+    for (const auto& run : runs) {
+        remove_tree(run.directory);
+        registry().remove(run.number);
+    }
+}
+
+std::vector<Registration> runs_older_than(Seconds age) {
+    const auto before = calendar_time() - age;
+    auto runs = all_runs();
+    std::erase_if(runs, [&](const Registration& run) {
+        if (run.created > before) return true;
+        if (!is_folder(run.directory)) return false;
+        const auto handle = open_if_readable(run.directory);
+        return !handle || !handle->ledger().epoch.closed || handle->ledger().epoch.ended_at > before ||
+               waiting_dependant(*handle);
+    });
+    return runs;
+}
+
+}  // namespace ferry

@@ -1,0 +1,77 @@
+#include "service/places.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "util/environment.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/hash.hpp"
+#include "util/platform.hpp"
+
+namespace ferry {
+namespace {
+
+std::string home_folder() {
+    auto home = variable("HOME");
+    if (!home.starts_with('/')) throw bad_input("HOME is not set to a folder", "export HOME=/your/home/folder");
+    return home;
+}
+
+std::string xdg_folder(const char* name, const char* under_home) {
+    const auto set = variable(name);
+    return (set.starts_with('/') ? set : home_folder() + under_home) + "/ferry";
+}
+
+bool marks_a_project(const std::string& folder) {
+    for (const auto* name : {"/ferry.toml", "/.here", "/.git"}) {
+        if (path_exists(folder + name)) return true;
+    }
+    if (access(folder.c_str(), R_OK) != 0) return false;
+    return std::ranges::any_of(list_folder(folder), [](const auto& name) { return name.ends_with(".Rproj"); });
+}
+
+}  // namespace
+
+std::string state_folder() { return xdg_folder("XDG_STATE_HOME", "/.local/state"); }
+
+std::string user_settings_file() { return xdg_folder("XDG_CONFIG_HOME", "/.config") + "/config.toml"; }
+
+std::string project_around(const std::string& folder) {
+    for (auto above = folder; above != "/"; above = parent_of(above)) {
+        if (marks_a_project(above)) return above;
+    }
+    return folder;
+}
+
+std::string default_workspace(bool embedded) {
+    if (embedded) return state_folder() + "/work";
+    const auto scratch = variable("SCRATCH");
+    const bool works = scratch.starts_with('/') && is_folder(scratch) && access(scratch.c_str(), W_OK) == 0;
+    return works ? scratch + "/ferry" : home_folder() + "/.ferry";
+}
+
+std::string with_home_expanded(const std::string& path) {
+    return path.starts_with("~/") ? home_folder() + path.substr(1) : path;
+}
+
+std::string program_path_in(const std::string& workspace) {
+    return workspace + "/bin/ferry-" + to_hex(hash_of_file(platform::own_program()));
+}
+
+void install_program(const std::string& path) {
+    // A fresh time keeps it from a scratch space's purge.
+    if (access(path.c_str(), X_OK) == 0 && utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0) return;
+    make_folders(parent_of(path));
+    const auto draft = path + "." + to_hex(random_number());
+    replace_file(draft, read_file(platform::own_program()));
+    if (chmod(draft.c_str(), 0700) != 0 || rename(draft.c_str(), path.c_str()) != 0) throw SystemError("write " + path);
+    if (access(path.c_str(), X_OK) == 0) return;
+    throw bad_input("programs cannot be run from " + printable(parent_of(path)),
+                    "set `workspace` under [cluster.NAME] in the settings to a folder where they can");
+}
+
+}  // namespace ferry

@@ -1,0 +1,157 @@
+#include "service/settings.hpp"
+
+#include <fmt/core.h>
+
+#include "service/places.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr unsigned kLargestCount = 1'000'000;
+
+constexpr SettingKey kKeys[] = {
+    {"default_cluster", "", ValueKind::text, Scope::top},
+    {"cpus", "cpus", ValueKind::positive},
+    {"mem", "mem", ValueKind::size},
+    {"time", "time", ValueKind::span},
+    {"max_mem", "max-mem", ValueKind::size},
+    {"max_time", "max-time", ValueKind::span},
+    {"account", "account"},
+    {"queue", "queue"},
+    {"options", "option", ValueKind::words},
+    {"parallel", "parallel", ValueKind::positive},
+    {"workers", "workers", ValueKind::positive},
+    {"retries", "retries", ValueKind::count},
+    {"keep_going", "keep-going", ValueKind::flag},
+    {"stagger", "stagger", ValueKind::span},
+    {"budget", "budget", ValueKind::core_hours},
+    {"whole_node", "whole-node", ValueKind::flag},
+    {"mail", "mail", ValueKind::address},
+    {"mail_on", "mail-on", ValueKind::events},
+    {"notify", "notify"},
+    {"env", "env", ValueKind::assignments},
+    {"workspace", "", ValueKind::text, Scope::cluster},
+    {"cores", "", ValueKind::positive, Scope::cluster},
+    {"memory", "", ValueKind::size, Scope::cluster},
+    {"max_jobs", "", ValueKind::positive, Scope::cluster},
+    {"min_job_time", "", ValueKind::span, Scope::cluster},
+    {"max_job_time", "", ValueKind::span, Scope::cluster},
+    {"cache_time", "", ValueKind::span, Scope::cluster},
+    {"poll_interval", "", ValueKind::span, Scope::cluster},
+    {"command_timeout", "", ValueKind::span, Scope::cluster},
+};
+
+double read_amount(ValueKind kind, const std::string& value) {
+    if (kind == ValueKind::size) return static_cast<double>(parse_size(value));
+    if (kind == ValueKind::span) return parse_span(value);
+    if (kind == ValueKind::core_hours) {
+        const auto hours = to_number<double>(value);
+        if (!hours || !std::isfinite(*hours) || *hours <= 0) {
+            throw bad_input(in_quotes(value) + " is not a number of core hours", "a number above 0, such as 500");
+        }
+        return *hours * kHour;
+    }
+    const unsigned least = kind == ValueKind::positive ? 1 : 0;
+    const auto number = to_number<unsigned>(value);
+    if (!number || *number < least || *number > kLargestCount) {
+        throw bad_input(in_quotes(value) + " will not do",
+                        fmt::format("a whole number from {} to {}", least, with_commas(kLargestCount)));
+    }
+    return *number;
+}
+
+void check(const SettingKey& key, const std::string& value) {
+    if (value.find('\0') != std::string::npos) throw bad_input("the value holds a NUL character", "remove it");
+    switch (key.kind) {
+        case ValueKind::text: return;
+        case ValueKind::flag:
+            if (value == "true" || value == "false") return;
+            throw bad_input(in_quotes(value) + " is not a truth value", "true or false");
+        case ValueKind::address:
+            if (!value.starts_with('-') && printable(value) == value && !contains(value, " ")) return;
+            throw bad_input(in_quotes(value) + " is not a mail address", "one such as me@example.org");
+        case ValueKind::events:
+            for (const auto word : split(value, ',')) {
+                if (enum_named<MailEvent>(trim(word))) continue;
+                throw bad_input(in_quotes(word) + " is not an event", "any of begin,end,fail");
+            }
+            return;
+        case ValueKind::words:
+            if (const auto words = split_words(value); words && !words->empty() && words->front().starts_with('-'))
+                return;
+            throw bad_input(in_quotes(value) + " is not an option for the scheduler, or leaves a quote open",
+                            "one such as --constraint=avx2");
+        case ValueKind::assignments:
+            if (const auto equals = value.find('='); equals != 0 && equals != std::string::npos) return;
+            throw bad_input(in_quotes(value) + " sets no variable", "NAME=VALUE");
+        default:
+            const bool may_be_zero = key.kind == ValueKind::count || key.name == "stagger" ||
+                                     key.name == "cache_time" || key.name == "min_job_time";
+            if (read_amount(key.kind, value) <= 0 && !may_be_zero) throw bad_input("it cannot be 0", "a larger value");
+    }
+}
+
+}  // namespace
+
+std::span<const SettingKey> setting_keys() { return kKeys; }
+
+const SettingKey* find_setting(std::string_view name) {
+    const auto* found = std::ranges::find(kKeys, name, &SettingKey::name);
+    return found == std::end(kKeys) ? nullptr : found;
+}
+
+void check_value(const SettingKey& key, const std::string& value, const std::string& origin) {
+    try {
+        check(key, value);
+    } catch (const Error& error) {
+        throw bad_input(origin + ": " + error.what(), error.next_step());
+    }
+}
+
+void overlay(Choices& base, const Choices& stronger) {
+    for (const auto& [name, values] : stronger) {
+        auto& kept = base[name];
+        if (name != "env") kept.clear();
+        kept.insert(kept.end(), values.begin(), values.end());
+    }
+}
+
+Strings Settings::list(std::string_view name) const {
+    const auto found = choices_.find(std::string(name));
+    return found == choices_.end() ? Strings() : found->second;
+}
+
+std::string Settings::text(std::string_view name) const {
+    const auto values = list(name);
+    return values.empty() ? "" : values.back();
+}
+
+std::optional<double> Settings::amount(std::string_view name) const {
+    const auto value = text(name);
+    if (value.empty()) return {};
+    return read_amount(find_setting(name)->kind, value);
+}
+
+unsigned Settings::count(std::string_view name, unsigned otherwise) const {
+    return static_cast<unsigned>(amount(name).value_or(otherwise));
+}
+
+SettingsFiles::SettingsFiles(const std::string& project) {
+    for (const auto& path : {user_settings_file(), project + "/ferry.toml"}) {
+        if (auto bytes = read_if_present(path)) files_.push_back(parse_settings(std::move(*bytes), printable(path)));
+    }
+}
+
+Settings SettingsFiles::for_cluster(const std::string& cluster, const Choices& typed) const {
+    Choices all;
+    for (const auto& file : files_) {
+        overlay(all, file.top);
+        if (const auto own = file.clusters.find(cluster); own != file.clusters.end()) overlay(all, own->second);
+    }
+    overlay(all, typed);
+    return Settings(std::move(all));
+}
+
+}  // namespace ferry

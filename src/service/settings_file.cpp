@@ -1,0 +1,102 @@
+// The one file that includes the TOML library, which is slow to compile.
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "service/settings.hpp"
+#include "store/run_directory.hpp"
+#include "util/encoding.hpp"
+#include "util/error.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr unsigned kFormat = 1;
+
+class Reader {
+public:
+    explicit Reader(std::string name) : name_(std::move(name)) {}
+
+    [[nodiscard]] SettingsFile read(const toml::table& root) const {
+        check_format(root["format"].value_or(kFormat), kFormat, name_);
+        SettingsFile file;
+        for (const auto& [key, node] : root) {
+            if (key == "format") continue;
+            if (key != "cluster") {
+                read_key(key.str(), node, Scope::top, file.top);
+                continue;
+            }
+            for (const auto& [cluster, own] :
+                 table_at(node, "cluster", "[cluster.NAME], or default_cluster = \"NAME\"")) {
+                for (const auto& [own_key, value] : table_at(own, cluster.str(), "[cluster.NAME], then its settings")) {
+                    read_key(own_key.str(), value, Scope::cluster, file.clusters[std::string(cluster.str())]);
+                }
+            }
+        }
+        return file;
+    }
+
+private:
+    [[nodiscard]] std::string origin(const toml::node& node, std::string_view key) const {
+        return fmt::format("{}, line {}, {}", name_, node.source().begin.line, printable(key));
+    }
+
+    const toml::table& table_at(const toml::node& node, std::string_view key, const char* advice) const {
+        if (const auto* table = node.as_table()) return *table;
+        throw bad_input(origin(node, key) + ": this must be a section", advice);
+    }
+
+    [[nodiscard]] std::string scalar(const toml::node& node, std::string_view key) const {
+        if (const auto* text = node.as_string()) return text->get();
+        if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+        if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+        if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
+        throw bad_input(origin(node, key) + ": this must be one text or number", "put the value in quotes");
+    }
+
+    [[nodiscard]] Error unknown(std::string_view name, const toml::node& node) const {
+        Strings names{"cluster"};
+        for (const auto& key : setting_keys()) names.emplace_back(key.name);
+        const auto meant = near_miss(name, names);
+        return bad_input(origin(node, name) + ": there is no such setting",
+                         meant ? "did you mean " + *meant + "?" : "see `ferry help settings`");
+    }
+
+    void read_key(std::string_view name, const toml::node& node, Scope scope, Choices& into) const {
+        const auto* key = find_setting(name);
+        if (key == nullptr) throw unknown(name, node);
+        if (key->scope != Scope::anywhere && key->scope != scope) {
+            const auto meant = name == "memory" ? "mem for one task's memory, or " : "";
+            throw bad_input(origin(node, name) + ": this setting is in the wrong place",
+                            scope == Scope::top ? fmt::format("{}move it under [cluster.NAME]", meant)
+                                                : "move it above the first [section]");
+        }
+        auto& values = into[std::string(name)];
+        const bool takes_many = key->kind == ValueKind::words || key->kind == ValueKind::events;
+        if (key->kind == ValueKind::assignments) {
+            for (const auto& [variable, value] : table_at(node, name, "[env], then NAME = \"value\" on each line")) {
+                values.push_back(fmt::format("{}={}", variable.str(), scalar(value, variable.str())));
+            }
+        } else if (takes_many && node.is_array()) {
+            for (const auto& element : *node.as_array()) values.push_back(scalar(element, name));
+        } else {
+            values.push_back(scalar(node, name));
+        }
+        for (const auto& value : values) check_value(*key, value, origin(node, name));
+    }
+
+    std::string name_;
+};
+
+}  // namespace
+
+SettingsFile parse_settings(std::string bytes, const std::string& name) {
+    const auto text = with_unix_line_ends(decode_text(std::move(bytes), name));
+    try {
+        return Reader(name).read(toml::parse(text));
+    } catch (const toml::parse_error& error) {
+        throw bad_input(fmt::format("{}, line {}: {}", name, error.source().begin.line, printable(error.description())),
+                        "settings are TOML, with text in straight quotes: mem = \"4G\"");
+    }
+}
+
+}  // namespace ferry

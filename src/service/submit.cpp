@@ -1,0 +1,257 @@
+#include "service/submit.hpp"
+
+#include <fmt/core.h>
+
+#include "model/command_template.hpp"
+#include "plan/packing.hpp"
+#include "plan/tunables.hpp"
+#include "repair/duties.hpp"
+#include "repair/open_run.hpp"
+#include "scheduler/job_script.hpp"
+#include "service/places.hpp"
+#include "service/runs.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/hash.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t kRunsRemembered = 200;
+
+std::string choose_cluster(const RunRequest& request, const SettingsFiles& files) {
+    auto name = request.cluster.empty() ? files.for_cluster("", {}).text("default_cluster") : request.cluster;
+    if (name.empty()) return scheduler_of_this_machine();
+    const Strings known{"local", "slurm"};
+    if (std::ranges::count(known, name) > 0) return name;
+    const auto meant = near_miss(name, known);
+    throw bad_input("there is no cluster " + in_quotes(name), "--on " + meant.value_or("local, or --on slurm"));
+}
+
+// What was typed together must agree. A setting's ceiling simply gives way to a typed limit.
+void check_together(const Choices& typed, const Settings& all) {
+    const Settings options(typed);
+    for (const std::string name : {"mem", "time"}) {
+        const auto ceiling = options.amount("max_" + name);
+        if (ceiling && all.amount(name) > ceiling) {
+            throw bad_input(fmt::format("--max-{0} is below --{0}", name), fmt::format("a larger --max-{}", name));
+        }
+    }
+    if (typed.contains("mail_on") && all.text("mail").empty())
+        throw bad_input("--mail-on needs an address", "--mail ADDRESS");
+}
+
+std::string fingerprint_of(const Spec& spec) {
+    const auto names = parameter_names(spec.axes);
+    auto text = spec.workdir + shell_line(spec.words) + shell_line(names);
+    if (std::ranges::any_of(spec.axes, &Axis::holds_commands)) text += spec.name;
+    return to_hex(hash_of(text));
+}
+
+Seconds remembered_task_time(const std::string& command) {
+    const auto runs = registry();
+    auto numbers = runs.newest_first();
+    numbers.resize(std::min(numbers.size(), kRunsRemembered));
+    for (const auto number : numbers) {
+        try {
+            const auto run = runs.find(number);
+            if (!run || run->command != command) continue;
+            ClaimLog log(RunDirectory(real_disk(), run->directory), real_clock());
+            log.catch_up();
+            const auto& epoch = log.ledger().epoch;
+            if (epoch.time.fitted > 0) return epoch.timing.mean();
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged old run must not bar a new one
+        }
+    }
+    return 0;
+}
+
+std::string folder_name(const Spec& spec) {
+    auto label = spec.name.substr(0, 40);
+    std::ranges::replace_if(label, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    return label + "-" + spec.uid;
+}
+
+Error refused(const std::string& cluster, const Refusal& refusal) {
+    return {Blame::cluster, fmt::format("{} did not accept the run:\n{}", cluster, refusal.message), refusal.advice};
+}
+
+Error over_budget(const Ledger& ledger) {
+    return bad_input(fmt::format("a --budget of {:.4g} core hours leaves no room for a job; {:.4g} are spent",
+                                 ledger.terms().budget / kHour, ledger.billed / kHour),
+                     "a larger --budget");
+}
+
+void discard(RunHandle& run) {
+    Strings jobs;
+    for (const auto& seat : run.ledger().seats) {
+        if (!seat.job.empty()) jobs.push_back(seat.job);
+    }
+    if (!jobs.empty()) run.scheduler->cancel(jobs);
+}
+
+// An epoch that has ended, or can no longer write, is closed first; a live one is refused.
+void close_old_epoch(RunHandle& run) {
+    const auto& ledger = run.ledger();
+    if (ledger.epoch.closed) return;
+    Repairer repairer(run);
+    repairer.list(real_clock().now());
+    repairer.tend();
+    const auto patience = ledger.site().cache_time + 2 * tunable::kFinishGrace;
+    if (!ledger.accepts_work() && stop_and_wait(run, {}, patience)) return;
+    throw bad_input(fmt::format("run {} is still {}", run.spec.number, name_of(state_of(ledger))),
+                    fmt::format("ferry wait {0}, or ferry cancel {0}", run.spec.number));
+}
+
+}  // namespace
+
+Proposal::Proposal(const RunRequest& request) {
+    const SettingsFiles files(project_around(current_folder()));
+    const auto cluster = choose_cluster(request, files);
+    const auto settings = files.for_cluster(cluster, request.typed);
+    check_together(request.typed, settings);
+    auto environment = current_environment();
+    for (auto& [name, value] : to_environment(settings.list("env"))) environment[name] = value;
+    draft_ = draft_run(request, cluster, environment);
+
+    arrangement_ = arrange(cluster, settings);
+    const auto& spec = draft_.spec;
+    registration_ = {.name = spec.name,
+                     .cluster = cluster,
+                     .project = spec.project,
+                     .directory = arrangement_.workspace + "/" + folder_name(spec),
+                     .command = fingerprint_of(spec),
+                     .created = spec.created};
+    auto& terms = arrangement_.terms;
+    terms.typed = request.typed;
+    terms.parents_seen = draft_.parents_seen;
+    if (spec.tasks > 1 && !terms.site.embedded)
+        terms.remembered_task_time = remembered_task_time(registration_.command);
+    if (workers() == 0) throw over_budget(ready_ledger());
+}
+
+Ledger Proposal::ready_ledger() const {
+    Ledger ledger;
+    ledger.apply(Events{event::Begin{arrangement_.terms, spec().tasks}});
+    return ledger;
+}
+
+std::vector<JobRequest> Proposal::first_requests() const {
+    std::vector<JobRequest> requests;
+    for (const auto& order : pack(ready_ledger(), arrangement_.terms.site.other_jobs).orders) {
+        requests.push_back({&spec(),
+                            &arrangement_.terms,
+                            registration_.directory,
+                            static_cast<EntryNumber>(1 + 2 * requests.size()),
+                            {.shape = order.shape, .count = order.count}});
+    }
+    return requests;
+}
+
+unsigned Proposal::workers() const {
+    unsigned count = 0;
+    for (const auto& request : first_requests()) count += request.intent.count;
+    return count;
+}
+
+Strings Proposal::explanation() const {
+    const auto ledger = ready_ledger();
+    return explain(ledger, pack(ledger, arrangement_.terms.site.other_jobs));
+}
+
+std::vector<PlannedSubmission> Proposal::submissions() const {
+    std::vector<PlannedSubmission> planned;
+    for (const auto& request : first_requests()) {
+        planned.push_back({arrangement_.scheduler->command_for(request), job_script(request)});
+    }
+    return planned;
+}
+
+Strings Proposal::first_command() const {
+    Parameters parameters(spec().axes, [&](auto offset, auto length) { return draft_.rows.substr(offset, length); });
+    return CommandTemplate(spec()).fill(1, parameters.of(1));
+}
+
+std::unique_ptr<RunHandle> Proposal::submit() {
+    // A dependant submits no worker yet, and a refusal should not wait for the weekend.
+    if (!spec().dependencies.empty()) {
+        if (const auto refusal = arrangement_.scheduler->rehearse(first_requests().at(0))) {
+            throw refused(spec().cluster, *refusal);
+        }
+    }
+    install_program(arrangement_.terms.program);
+    registry().add(registration_);
+    draft_.spec.number = registration_.number;
+    try {
+        return create_and_launch();
+    } catch (const Error&) {
+        remove_tree(registration_.directory);
+        registry().take_back(registration_.number);
+        throw;
+    }
+}
+
+std::unique_ptr<RunHandle> Proposal::create_and_launch() {
+    const RunDirectory directory(real_disk(), registration_.directory);
+    directory.create(spec(), draft_.rows);
+    arrangement_.terms.environment_file = directory.save_environment(arrangement_.environment);
+    ClaimLog(directory, real_clock())
+        .append(event::Begin{arrangement_.terms, spec().tasks, !spec().dependencies.empty(), spec().created});
+    for (const auto& parent : spec().dependencies) {
+        RunDirectory(real_disk(), parent.directory).add_dependant(spec().uid, directory.path());
+    }
+    auto run = open_run(directory.path(), 0);
+    if (const auto refusal = launch(*run)) {
+        discard(*run);
+        throw refused(spec().cluster, *refusal);
+    }
+    return run;
+}
+
+Strings resume(RunHandle& run, const Choices& typed) {
+    const auto& ledger = run.ledger();
+    const auto& spec = run.spec;
+    auto choices = ledger.terms().typed;
+    overlay(choices, typed);
+    const auto settings = SettingsFiles(spec.project).for_cluster(spec.cluster, choices);
+    check_together(typed, settings);
+    close_old_epoch(run);
+    if (ledger.succeeded()) return {};
+    if (!spec.script.empty() && !path_exists(spec.script)) {
+        throw bad_input("the run's script, " + printable(spec.script) + ", is gone", "put it back");
+    }
+
+    auto made = arrange(spec.cluster, settings, parent_of(run.directory.path()));
+    auto& terms = made.terms;
+    terms.typed = choices;
+    if (ledger.epoch.time.fitted > 0) terms.remembered_task_time = ledger.epoch.timing.mean();
+    for (const auto& parent : spec.dependencies) {
+        ClaimLog log(RunDirectory(real_disk(), parent.directory), real_clock());
+        log.catch_up();
+        terms.parents_seen.push_back(log.ledger().length);
+    }
+    auto next = ledger;
+    next.apply(Events{event::Begin{terms, spec.tasks}});
+    const bool spent = ledger.epoch.stop && ledger.epoch.stop->reason == StopReason::budget;
+    const bool unchanged = spent && terms.budget > 0 && terms.budget <= ledger.terms().budget;
+    if (const auto packing = pack(next, 0); unchanged || (packing.over_budget && packing.orders.empty())) {
+        throw over_budget(next);
+    }
+    install_program(terms.program);
+    run.directory.renew_spare();
+    terms.environment_file = run.directory.save_environment(made.environment);
+    const bool begun = run.log.transact([&](const Ledger& now) {
+        return now.epoch.closed ? Events{event::Begin{terms, spec.tasks, false, calendar_time()}} : Events();
+    });
+    if (!begun)
+        throw bad_input(fmt::format("run {} has just been resumed", spec.number),
+                        fmt::format("ferry wait {}", spec.number));
+    connect_scheduler(run);
+    if (const auto refusal = launch(run)) {
+        stop_and_wait(run, {StopReason::refused, refusal->message}, tunable::kFinishGrace);
+        throw refused(spec.cluster, *refusal);
+    }
+    return made.notes;
+}
+
+}  // namespace ferry

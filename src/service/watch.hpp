@@ -1,0 +1,91 @@
+// A run as a command sees it: the ledger, plus what live workers have journalled since. Looking also repairs.
+#pragma once
+
+#include "plan/tally.hpp"
+#include "repair/repairer.hpp"
+
+namespace ferry {
+
+struct TaskCounts {
+    std::uint64_t total = 0;
+    std::uint64_t waiting = 0;
+    std::uint64_t running = 0;
+    std::uint64_t done = 0;
+    std::uint64_t failed = 0;
+    std::uint64_t cancelled = 0;
+    bool operator==(const TaskCounts&) const = default;
+};
+
+struct JobStatus {
+    std::string id;
+    JobState state = JobState::waiting;
+    Role role = Role::worker;
+    std::string host;
+};
+
+struct RunStatus {
+    std::uint32_t id = 0;
+    std::string name;
+    std::string cluster;
+    std::string directory;
+    State state = State::waiting;
+    TaskCounts tasks;
+    std::vector<JobStatus> jobs;
+    std::string waiting_reason;
+    std::optional<event::Stop> stop;
+    Bytes running_rss = 0;
+    double billed_core_hours = 0;
+    Strings avoided_hosts;
+    std::optional<Seconds> time_left;
+    Seconds created = 0;
+    Seconds elapsed = 0;  // of this epoch
+};
+
+struct TaskStates {
+    RangeSet done;
+    RangeSet failed;
+    RangeSet running;
+    State rest = State::waiting;
+    [[nodiscard]] State of(TaskId task) const;
+};
+
+class Watch {
+public:
+    explicit Watch(std::unique_ptr<RunHandle> run);
+
+    // Reads what is new. Asks the scheduler, and repairs, no more often than the site allows.
+    void refresh();
+    // For a run that was submitted a moment ago: the scheduler has nothing to tell yet.
+    void hold_off_listing();
+    // Nothing more will happen unless the user acts.
+    [[nodiscard]] bool is_over() const;
+    // How long to wait between refreshes.
+    [[nodiscard]] Seconds pace() const;
+
+    [[nodiscard]] RunStatus status() const;
+    [[nodiscard]] TaskStates task_states() const;
+    [[nodiscard]] RunHandle& run() const { return *run_; }
+
+private:
+    struct Live {
+        std::tuple<std::uint64_t, EntryNumber, std::size_t> basis;  // the seat as it was when the tally began
+        std::uint64_t read = 0;
+        Tally tally;
+    };
+    void repair();
+    void read_journals();
+    [[nodiscard]] std::optional<event::Stop> stop() const;
+    [[nodiscard]] const Job* listed(const Seat& seat) const;
+    [[nodiscard]] std::vector<JobStatus> jobs() const;
+    [[nodiscard]] std::string waiting_reason() const;
+
+    std::unique_ptr<RunHandle> run_;
+    Repairer repairer_;
+    std::map<EntryNumber, Live> live_;
+    Seconds opened_at_;
+    Seconds list_at_ = 0;
+    Seconds tend_at_ = 0;
+    bool cannot_write_ = false;
+};
+
+}  // namespace ferry

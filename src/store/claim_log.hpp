@@ -1,0 +1,40 @@
+// The one place where a run's processes agree: a folder of entries 0, 1, 2, ..., each decided by whoever links it
+// first. A reader may be behind, but a writer cannot be, since it would lose the link.
+#pragma once
+
+#include <functional>
+
+#include "model/ledger.hpp"
+#include "store/run_directory.hpp"
+#include "util/clock.hpp"
+
+namespace ferry {
+
+class ClaimLog {
+public:
+    ClaimLog(RunDirectory directory, Clock& clock) : directory_(std::move(directory)), clock_(&clock) {}
+
+    [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+    // Folds what this host can see. True if there was anything new.
+    bool catch_up();
+    // Waits until an entry that is known to exist has been folded.
+    void await(EntryNumber entry);
+
+    using Decide = std::function<Events(const Ledger&)>;
+    // Logs what `decide` makes of the newest ledger, asking again after each lost race. False if it had nothing to log.
+    bool transact(const Decide& decide);
+    void append(const Event& event);
+
+private:
+    [[nodiscard]] std::string path_of(EntryNumber entry) const;
+    bool fold_next();
+    void gallop();
+    bool try_to_append(const Events& events);
+
+    RunDirectory directory_;
+    Clock* clock_;
+    Ledger ledger_;
+    std::string last_folded_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,46 @@
+#include "store/registry.hpp"
+
+#include <algorithm>
+
+#include "store/run_directory.hpp"
+#include "util/file.hpp"
+#include "util/json_codec.hpp"
+
+namespace ferry {
+
+void Registry::add(Registration& run) const {
+    make_folders(folder_);
+    const auto numbers = newest_first();
+    const auto text = json::write(run) + "\n";
+    run.number = numbers.empty() ? 1 : numbers.front() + 1;
+    while (!create_once(path_of(run.number), text) && read_if_present(path_of(run.number)) != text) ++run.number;
+}
+
+// An empty file holds the highest number; the others need no marker.
+void Registry::remove(std::uint32_t number) const {
+    File::create(path_of(number));
+    const auto numbers = newest_first();
+    if (numbers.front() != number) take_back(number);
+}
+
+void Registry::take_back(std::uint32_t number) const { remove_tree(path_of(number)); }
+
+std::optional<Registration> Registry::find(std::uint32_t number) const {
+    const auto text = read_if_present(path_of(number));
+    if (!text || text->empty()) return {};
+    auto run = json::read<Registration>(*text, path_of(number));
+    check_format(run.format, Registration::kFormat, path_of(number));
+    run.number = number;
+    return run;
+}
+
+std::vector<std::uint32_t> Registry::newest_first() const {
+    std::vector<std::uint32_t> numbers;
+    for (const auto& name : list_folder(folder_)) {
+        if (const auto number = to_number<std::uint32_t>(name)) numbers.push_back(*number);
+    }
+    std::ranges::sort(numbers, std::greater<>());
+    return numbers;
+}
+
+}  // namespace ferry

@@ -1,0 +1,45 @@
+// The runs that were started from this machine, by number: $XDG_STATE_HOME/ferry/runs/<n>.
+#pragma once
+
+#include <optional>
+
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace ferry {
+
+struct Registration {
+    static constexpr unsigned kFormat = 1;
+    unsigned format = kFormat;
+    std::uint32_t number = 0;
+    std::string name;
+    std::string cluster;
+    std::string project;
+    std::string directory;
+    std::string command;  // a fingerprint of what it runs, to find the script's last run by
+    Seconds created = 0;
+    void fields(auto& visit) {
+        visit("format", format)("name", name)("cluster", cluster)("project", project)("directory", directory);
+        visit("command", command)("created", created);
+    }
+};
+
+class Registry {
+public:
+    explicit Registry(const std::string& state_folder) : folder_(state_folder + "/runs") {}
+
+    // Gives it a number that no other run has had.
+    void add(Registration& run) const;
+    // Keeps the number out of use.
+    void remove(std::uint32_t number) const;
+    // For a run that never started: the number may be used again.
+    void take_back(std::uint32_t number) const;
+    [[nodiscard]] std::optional<Registration> find(std::uint32_t number) const;
+    [[nodiscard]] std::vector<std::uint32_t> newest_first() const;
+
+private:
+    [[nodiscard]] std::string path_of(std::uint32_t number) const { return folder_ + "/" + std::to_string(number); }
+    std::string folder_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,54 @@
+// A run's folder on the shared file system. Each file has one writer.
+//
+//     spec.json   rows   environment-<id>     written before the first job
+//     log/<n>                                 the claim log
+//     workers/<id>.journal, <id>.output       one pair for each start of a worker
+//     jobs/*.log                              what a job itself had to say
+//     dependants/<uid>                        the folder of a run that waits for this one
+//     spare, or full                          space to give up when the disk fills, so that the stop can be logged
+#pragma once
+
+#include "model/job.hpp"
+#include "model/spec.hpp"
+#include "model/sweep.hpp"
+#include "util/disk.hpp"
+#include "util/environment.hpp"
+
+namespace ferry {
+
+class RunDirectory {
+public:
+    RunDirectory(Disk& disk, std::string path) : disk_(&disk), path_(std::move(path)) {}
+
+    [[nodiscard]] Disk& disk() const { return *disk_; }
+    [[nodiscard]] const std::string& path() const { return path_; }
+    [[nodiscard]] std::string log_folder() const { return path_ + "/log"; }
+    [[nodiscard]] std::string jobs_folder() const { return path_ + "/jobs"; }
+    [[nodiscard]] std::string journal(EntryNumber worker) const;
+    [[nodiscard]] std::string output(EntryNumber worker) const;
+
+    // Nothing if it is missing. Throws if it is damaged, or from a later ferry.
+    [[nodiscard]] std::optional<Spec> read_spec() const;
+    [[nodiscard]] Parameters parameters(const Spec& spec) const;
+    [[nodiscard]] bool ran_out_of_space() const { return disk_->exists(path_ + "/full"); }
+    void give_up_spare() const { disk_->give_up(path_ + "/spare", path_ + "/full"); }
+
+    // These use the real file system.
+    void create(const Spec& spec, const std::string& rows) const;
+    void renew_spare() const;
+    [[nodiscard]] std::string read_rows() const;
+    // Returns the file's name.
+    [[nodiscard]] std::string save_environment(const Environment& environment) const;
+    [[nodiscard]] Environment read_environment(const std::string& name) const;
+    void add_dependant(const std::string& uid, const std::string& folder) const;
+    [[nodiscard]] Strings dependants() const;
+
+private:
+    Disk* disk_;
+    std::string path_;
+};
+
+// Throws for a format that only a later ferry can read.
+void check_format(unsigned format, unsigned newest, const std::string& name);
+
+}  // namespace ferry

@@ -1,0 +1,63 @@
+#include "util/csv.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "util/error.hpp"
+
+namespace ferry {
+
+CsvReader::CsvReader(std::string_view text, char separator, std::string name)
+    : rest_(text), separator_(separator), name_(std::move(name)) {}
+
+bool CsvReader::next(Strings& cells) {
+    if (rest_.empty()) return false;
+    cells.clear();
+    row_line_ = next_line_;
+    for (;;) {
+        skip_spaces();
+        cells.push_back(rest_.starts_with('"') ? quoted_cell() : bare_cell());
+        const bool more = rest_.starts_with(separator_);
+        if (!rest_.empty()) rest_.remove_prefix(1);
+        if (!more) break;
+    }
+    ++next_line_;
+    return true;
+}
+
+void CsvReader::skip_spaces() {
+    while (rest_.starts_with(' ')) rest_.remove_prefix(1);
+}
+
+std::string CsvReader::bare_cell() {
+    std::size_t length = 0;
+    while (length < rest_.size() && rest_[length] != separator_ && rest_[length] != '\n') ++length;
+    const auto cell = rest_.substr(0, length);
+    rest_.remove_prefix(length);
+    return std::string(trim(cell));
+}
+
+std::string CsvReader::quoted_cell() {
+    constexpr const char* kRule = R"(put the whole value in quotes, and double each quote inside it: "a ""b"" c")";
+    std::string cell;
+    for (;;) {
+        const auto close = rest_.find('"', 1);
+        if (close == std::string_view::npos) {
+            throw bad_input(fmt::format("{} line {}: a quote is never closed", name_, next_line_), kRule);
+        }
+        cell += rest_.substr(1, close - 1);
+        rest_.remove_prefix(close + 1);
+        if (!rest_.starts_with('"')) break;
+        cell += '"';
+    }
+    next_line_ += static_cast<std::size_t>(std::ranges::count(cell, '\n'));
+    skip_spaces();
+    if (!rest_.empty() && rest_[0] != separator_ && rest_[0] != '\n') {
+        throw bad_input(fmt::format("{} line {}: text follows a closing quote", name_, next_line_), kRule);
+    }
+    return cell;
+}
+
+}  // namespace ferry

@@ -1,0 +1,82 @@
+#include "util/encoding.hpp"
+
+#include <fmt/core.h>
+#include <utf8cpp/utf8.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace ferry {
+namespace {
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
+
+Error not_text(const std::string& name) {
+    return bad_input(fmt::format("{} is not a text file", name), "save it as CSV or plain text, in UTF-8");
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian, const std::string& name) {
+    if (bytes.size() % 2 != 0) throw not_text(name);
+    std::u16string units;
+    for (std::size_t i = 0; i < bytes.size(); i += 2) {
+        const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
+        const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
+        units.push_back(static_cast<char16_t>((high * 256) + low));
+    }
+    try {
+        return utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+        throw not_text(name);
+    }
+}
+
+// iconv loads its tables at run time, which a static program cannot do.
+std::string from_windows_1252(std::string_view bytes) {
+    constexpr std::u32string_view kFrom0x80 = U"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
+    std::string text;
+    for (const char c : bytes) {
+        const auto byte = static_cast<unsigned char>(c);
+        utf8::append(byte >= 0x80 && byte < 0xa0 ? kFrom0x80[byte - 0x80U] : char32_t{byte}, text);
+    }
+    return text;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view bytes) { return utf8::is_valid(bytes.begin(), bytes.end()); }
+
+std::size_t width_of(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+std::string_view cut_to_width(std::string_view text, std::size_t width) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (starts_character(text[i]) && width-- == 0) return text.substr(0, i);
+    }
+    return text;
+}
+
+std::string decode_text(std::string bytes, const std::string& name) {
+    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+        bytes = from_utf16(bytes, bytes[0] == '\xfe', name);
+    }
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    if (bytes.find('\0') != std::string::npos) throw not_text(name);
+    return is_utf8(bytes) ? std::move(bytes) : from_windows_1252(bytes);
+}
+
+std::string with_unix_line_ends(std::string text) {
+    if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
+    std::size_t kept = 0;
+    for (const char c : text) {
+        while (c == '\n' && kept > 0 && text[kept - 1] == '\r') --kept;
+        text[kept++] = c;
+    }
+    text.resize(kept);
+    return text;
+}
+
+}  // namespace ferry

@@ -1,0 +1,56 @@
+#include "util/environment.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "util/file.hpp"
+
+namespace ferry {
+
+Environment current_environment() {
+    Strings assignments;
+    for (char** entry = environ; *entry != nullptr; ++entry) assignments.emplace_back(*entry);
+    return to_environment(assignments);
+}
+
+Environment to_environment(const Strings& assignments) {
+    Environment environment;
+    for (const auto& assignment : assignments) {
+        const auto equals = assignment.find('=');
+        if (equals != std::string::npos) environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    }
+    return environment;
+}
+
+Strings to_assignments(const Environment& environment) {
+    Strings assignments;
+    for (const auto& [name, value] : environment) assignments.emplace_back(name).append("=").append(value);
+    return assignments;
+}
+
+std::string value_of(const Environment& environment, std::string_view name) {
+    const auto found = environment.find(name);
+    return found == environment.end() ? std::string() : found->second;
+}
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+std::optional<std::string> find_program(const std::string& name, std::string_view search_path,
+                                        const std::string& folder) {
+    const auto runnable = [](const std::string& path) { return access(path.c_str(), X_OK) == 0 && !is_folder(path); };
+    if (contains(name, "/")) {
+        auto path = absolute_path(name, folder);
+        return runnable(path) ? std::optional(std::move(path)) : std::nullopt;
+    }
+    for (const auto entry : split(search_path.empty() ? "/usr/local/bin:/usr/bin:/bin" : search_path, ':')) {
+        auto path = absolute_path(name, absolute_path(std::string(entry), folder));
+        if (runnable(path)) return path;
+    }
+    return std::nullopt;
+}
+
+}  // namespace ferry

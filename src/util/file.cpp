@@ -1,0 +1,209 @@
+#include "util/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "util/error.hpp"
+#include "util/hash.hpp"
+
+namespace ferry {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A hidden file beside its destination, gone at the end of the scope.
+class Draft {
+public:
+    explicit Draft(const std::string& destination) : path_(parent_of(destination) + "/." + to_hex(random_number())) {}
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() { unlink(path_.c_str()); }
+
+    void write(std::string_view content, Durability durability) const {
+        const auto file = File::create(path_);
+        file.write(content);
+        if (durability == Durability::synced) file.sync();
+    }
+    [[nodiscard]] const char* path() const { return path_.c_str(); }
+
+private:
+    std::string path_;
+};
+
+}  // namespace
+
+File& File::operator=(File&& other) noexcept {
+    close();
+    fd_ = std::exchange(other.fd_, -1);
+    name_ = std::move(other.name_);
+    return *this;
+}
+
+File File::open(const std::string& path) {
+    auto file = open_if_present(path);
+    if (!file) throw SystemError("read " + path, ENOENT);
+    return std::move(*file);
+}
+
+std::optional<File> File::open_if_present(const std::string& path) {
+    const int fd = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) return File(fd, path);
+    if (errno == ENOENT || errno == ENOTDIR || errno == ESTALE) return std::nullopt;
+    throw SystemError("read " + path);
+}
+
+File File::create(const std::string& path) {
+    const int fd = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (fd < 0) throw SystemError("write in " + parent_of(path));
+    return File(fd, path);
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t length) const {
+    std::string bytes(length, '\0');
+    std::size_t filled = 0;
+    while (filled < length) {
+        const auto count = pread(fd_, &bytes[filled], length - filled, static_cast<off_t>(offset + filled));
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) throw SystemError("read " + name_);
+        if (count > 0) filled += static_cast<std::size_t>(count);
+    }
+    bytes.resize(filled);
+    return bytes;
+}
+
+std::string File::read_rest() const { return read_all(fd_, name_); }
+
+void File::write(std::string_view bytes) const { write_all(fd_, bytes, name_); }
+
+void File::sync() const {
+    if (fdatasync(fd_) != 0 && errno != EINVAL) throw SystemError("write " + name_);
+}
+
+void File::close() {
+    if (fd_ >= 0) ::close(std::exchange(fd_, -1));
+}
+
+Pipe Pipe::open() {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("open a pipe");
+    return {File(ends[0]), File(ends[1])};
+}
+
+void write_all(int fd, std::string_view bytes, const std::string& name) {
+    while (!bytes.empty()) {
+        const auto count = ::write(fd, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR) throw SystemError("write " + name);
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+}
+
+std::string read_all(int fd, const std::string& name) {
+    std::string bytes;
+    struct stat about{};
+    if (fstat(fd, &about) == 0 && S_ISREG(about.st_mode)) bytes.reserve(static_cast<std::size_t>(about.st_size));
+    std::array<char, 1 << 14> block;  // NOLINT(cppcoreguidelines-pro-type-member-init): filled by read
+    for (;;) {
+        const auto count = ::read(fd, block.data(), block.size());
+        if (count == 0) return bytes;
+        if (count < 0 && errno != EINTR) throw SystemError("read " + name);
+        if (count > 0) bytes.append(block.data(), static_cast<std::size_t>(count));
+    }
+}
+
+std::string read_file(const std::string& path) { return File::open(path).read_rest(); }
+
+std::optional<std::string> read_if_present(const std::string& path) {
+    const auto file = File::open_if_present(path);
+    if (!file) return std::nullopt;
+    return file->read_rest();
+}
+
+void replace_file(const std::string& path, std::string_view content, Durability durability) {
+    const Draft draft(path);
+    draft.write(content, durability);
+    if (rename(draft.path(), path.c_str()) != 0) throw SystemError("write " + path);
+}
+
+bool create_once(const std::string& path, std::string_view content) {
+    const Draft draft(path);
+    draft.write(content, Durability::synced);
+    if (link(draft.path(), path.c_str()) == 0) return true;
+    const int code = errno;
+    struct stat about{};
+    if (stat(draft.path(), &about) == 0 && about.st_nlink > 1) return true;
+    if (code == EEXIST) return false;
+    if (code == EPERM || code == ENOTSUP) {
+        throw Error(Blame::system, "the file system of " + parent_of(path) + " has no hard links",
+                    "a folder on another file system");
+    }
+    throw SystemError("write " + path, code);
+}
+
+File lock_on_this_host(const std::string& path) {
+    auto file = File::create(path);
+    while (flock(file.fd(), LOCK_EX) != 0 && errno == EINTR) {}
+    return file;
+}
+
+bool path_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
+bool is_folder(const std::string& path) {
+    struct stat about{};
+    return stat(path.c_str(), &about) == 0 && S_ISDIR(about.st_mode);
+}
+
+void make_folders(const std::string& path) {
+    if (is_folder(path)) return;
+    if (const auto parent = parent_of(path); parent != path) make_folders(parent);
+    if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw SystemError("make the folder " + path);
+}
+
+Strings list_folder(const std::string& path) {
+    Strings names;
+    std::error_code error;
+    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        if (auto name = entry->path().filename().string(); !name.starts_with('.')) names.push_back(std::move(name));
+    }
+    if (error && error.value() != ENOENT) throw SystemError("list " + path, error.value());
+    std::ranges::sort(names);
+    return names;
+}
+
+void remove_tree(const std::string& path) {
+    std::error_code error;
+    // A process on its way out may add or remove a file meanwhile.
+    for (int attempt = 0; attempt < 5; ++attempt) {
+        fs::remove_all(path, error);
+        if (!error) return;
+    }
+    throw SystemError("remove " + path, error.value());
+}
+
+std::string current_folder() {
+    std::error_code error;
+    const auto path = fs::current_path(error);
+    if (error) throw bad_input("the current folder no longer exists", "cd to a folder that does");
+    return path.string();
+}
+
+std::string absolute_path(const std::string& path, const std::string& base) {
+    if (path.starts_with('/')) return path;
+    return (base.ends_with('/') ? base : base + "/") + (path.starts_with("./") ? path.substr(2) : path);
+}
+
+std::string parent_of(const std::string& path) {
+    const auto slash = path.rfind('/');
+    if (slash == std::string::npos) return ".";
+    return path.substr(0, std::max<std::size_t>(slash, 1));
+}
+
+std::string base_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace ferry

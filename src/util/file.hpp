@@ -1,0 +1,77 @@
+// Files and folders. Whatever is created here is private to its owner. Failures throw SystemError.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "util/text.hpp"
+
+namespace ferry {
+
+// Owns a descriptor: a file, or the end of a pipe.
+class File {
+public:
+    File() = default;
+    explicit File(int fd, std::string name = "a pipe") : fd_(fd), name_(std::move(name)) {}
+    File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), name_(std::move(other.name_)) {}
+    File& operator=(File&& other) noexcept;
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File() { close(); }
+
+    static File open(const std::string& path);
+    static std::optional<File> open_if_present(const std::string& path);
+    // Creates the file, or empties it.
+    static File create(const std::string& path);
+
+    [[nodiscard]] int fd() const { return fd_; }
+    [[nodiscard]] bool is_open() const { return fd_ >= 0; }
+    // Shorter than `length` only at the end of the file.
+    [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t length) const;
+    [[nodiscard]] std::string read_rest() const;
+    void write(std::string_view bytes) const;
+    void sync() const;
+    void close();
+
+private:
+    int fd_ = -1;
+    std::string name_;
+};
+
+struct Pipe {
+    File reader;
+    File writer;
+    static Pipe open();
+};
+
+void write_all(int fd, std::string_view bytes, const std::string& name);
+std::string read_all(int fd, const std::string& name);
+std::string read_file(const std::string& path);
+std::optional<std::string> read_if_present(const std::string& path);
+
+enum class Durability : std::uint8_t { cached, synced };
+// Readers see the old content or the new, never part of either.
+void replace_file(const std::string& path, std::string_view content, Durability durability = Durability::synced);
+// Gives `path` its whole content at once, by link. False if it exists: then somebody else was first, or,
+// on a network file system, an earlier copy of this very request was.
+bool create_once(const std::string& path, std::string_view content);
+
+// Held until the file is closed. Other hosts may not see it, and some file systems grant it to everyone.
+File lock_on_this_host(const std::string& path);
+
+bool path_exists(const std::string& path);
+bool is_folder(const std::string& path);
+void make_folders(const std::string& path);
+// Sorted names, without hidden ones. None if the folder is missing.
+Strings list_folder(const std::string& path);
+void remove_tree(const std::string& path);
+
+std::string current_folder();
+std::string absolute_path(const std::string& path, const std::string& base);
+std::string parent_of(const std::string& path);
+std::string base_name(const std::string& path);
+
+}  // namespace ferry

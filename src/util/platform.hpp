@@ -1,0 +1,49 @@
+// What POSIX has no call for. The rest of the program reads nothing in /proc or /sys.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/text.hpp"
+#include "util/units.hpp"
+
+namespace ferry::platform {
+
+std::string host_name();
+// Differs after a restart of the machine.
+std::string boot_id();
+// A path that opens this very program, even after its file was replaced.
+std::string own_program();
+unsigned usable_cores();
+Bytes usable_memory();
+// False where the file system is known to belong to this machine alone.
+bool may_be_stale(const std::string& path);
+
+// Descendants whose parents end become children of this process, so that none can slip away.
+void adopt_orphans();
+// Safe between vfork and exec.
+void signal_at_parent_death(int signal);
+// Safe between vfork and exec.
+void close_descriptors_from(int lowest);
+
+struct ProcessFacts {
+    pid_t parent = 0;
+    pid_t session = 0;
+    bool zombie = false;
+    std::uint64_t started = 0;  // with the pid, tells a process from a later one of the same number
+    Bytes resident = 0;
+};
+std::optional<ProcessFacts> facts_of(pid_t pid);
+std::vector<pid_t> children_of(pid_t pid);
+Strings arguments_of(pid_t pid);
+Strings environment_of(pid_t pid);
+// Resident memory, with each shared page divided among its sharers. Slow for a large process.
+std::optional<Bytes> own_share_of_memory(pid_t pid);
+// How many processes the kernel has killed for memory in this process's control group.
+std::optional<std::uint64_t> memory_kills();
+
+}  // namespace ferry::platform

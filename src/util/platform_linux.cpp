@@ -1,0 +1,180 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/platform.hpp"
+
+namespace ferry::platform {
+namespace {
+
+// Empty when the process has gone or is not ours to look at.
+std::string peek(const std::string& path) {
+    try {
+        return read_if_present(path).value_or("");
+    } catch (const SystemError&) {
+        return {};
+    }
+}
+
+Strings names_in(const std::string& folder) {
+    try {
+        return list_folder(folder);
+    } catch (const SystemError&) {
+        return {};
+    }
+}
+
+Strings words_in(const std::string& path) {
+    const auto text = peek(path);
+    const auto words = split(text, '\0');
+    return {words.begin(), words.end() - 1};
+}
+
+std::optional<std::uint64_t> number_after(std::string_view text, std::string_view label) {
+    for (const auto line : lines_of(text)) {
+        if (line.starts_with(label)) return to_number<std::uint64_t>(split(trim(line.substr(label.size())), ' ')[0]);
+    }
+    return std::nullopt;
+}
+
+// A file of this process's memory control group, then of each group above it.
+Strings memory_group_files(std::string_view version_1_name, std::string_view version_2_name) {
+    std::string root;
+    std::string group;
+    std::string_view name;
+    const auto groups = peek("/proc/self/cgroup");
+    for (const auto line : lines_of(groups)) {
+        const auto parts = split(line, ':');
+        if (parts.size() != 3) continue;
+        const bool version_1 = contains(parts[1], "memory");
+        if (!version_1 && !(parts[1].empty() && root.empty())) continue;
+        root = version_1 ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
+        name = version_1 ? version_1_name : version_2_name;
+        group = parts[2];
+    }
+    Strings files;
+    for (; !root.empty(); group.resize(group.rfind('/'))) {
+        files.push_back(fmt::format("{}{}/{}", root, group, name));
+        if (!contains(group, "/")) break;
+    }
+    return files;
+}
+
+std::vector<pid_t> children_by_scanning(pid_t pid) {
+    std::vector<pid_t> children;
+    for (const auto& name : names_in("/proc")) {
+        const auto other = to_number<pid_t>(name).value_or(0);
+        const auto facts = other > 0 ? facts_of(other) : std::nullopt;
+        if (facts && facts->parent == pid) children.push_back(other);
+    }
+    return children;
+}
+
+Bytes page_size() { return static_cast<Bytes>(sysconf(_SC_PAGESIZE)); }
+
+}  // namespace
+
+std::string host_name() {
+    utsname names{};
+    uname(&names);
+    return names.nodename;
+}
+
+std::string boot_id() { return peek("/proc/sys/kernel/random/boot_id").substr(0, 8); }
+
+std::string own_program() { return "/proc/self/exe"; }
+
+unsigned usable_cores() {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<unsigned>(CPU_COUNT(&cores));
+    return static_cast<unsigned>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+Bytes usable_memory() {
+    Bytes memory = static_cast<Bytes>(sysconf(_SC_PHYS_PAGES)) * page_size();
+    for (const auto& file : memory_group_files("memory.limit_in_bytes", "memory.max")) {
+        memory = std::min(memory, to_number<Bytes>(trim(peek(file))).value_or(memory));
+    }
+    return memory;
+}
+
+bool may_be_stale(const std::string& path) {
+    constexpr std::uint32_t kZfs = 0x2fc12fc1;
+    constexpr std::array<std::uint32_t, 7> kOwnDisks{EXT4_SUPER_MAGIC,      XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, kZfs,
+                                                     OVERLAYFS_SUPER_MAGIC, TMPFS_MAGIC,     F2FS_SUPER_MAGIC};
+    struct statfs about{};
+    return statfs(path.c_str(), &about) != 0 ||
+           std::ranges::find(kOwnDisks, static_cast<std::uint32_t>(about.f_type)) == kOwnDisks.end();
+}
+
+void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+void signal_at_parent_death(int signal) { prctl(PR_SET_PDEATHSIG, signal); }
+
+void close_descriptors_from(int lowest) {
+    constexpr int kUsualLimit = 1024;
+    if (syscall(SYS_close_range, lowest, ~0U, 0) == 0) return;
+    for (int fd = lowest; fd < kUsualLimit; ++fd) close(fd);
+}
+
+std::optional<ProcessFacts> facts_of(pid_t pid) {
+    const auto text = peek(fmt::format("/proc/{}/stat", pid));
+    // The name, in brackets, may hold anything. proc(5) numbers the field after it 3.
+    const auto name_end = text.rfind(") ");
+    if (name_end == std::string::npos) return std::nullopt;
+    const auto fields = split(std::string_view(text).substr(name_end + 2), ' ');
+    if (fields.size() < 22) return std::nullopt;
+    const auto field = [&](std::size_t number) { return to_number<std::uint64_t>(fields[number - 3]).value_or(0); };
+    return ProcessFacts{.parent = static_cast<pid_t>(field(4)),
+                        .session = static_cast<pid_t>(field(6)),
+                        .zombie = fields[0] == "Z",
+                        .started = field(22),
+                        .resident = field(24) * page_size()};
+}
+
+std::vector<pid_t> children_of(pid_t pid) {
+    static const bool kernel_lists_children = path_exists(fmt::format("/proc/self/task/{}/children", getpid()));
+    if (!kernel_lists_children) return children_by_scanning(pid);
+    std::vector<pid_t> children;
+    for (const auto& thread : names_in(fmt::format("/proc/{}/task", pid))) {
+        const auto text = peek(fmt::format("/proc/{}/task/{}/children", pid, thread));
+        for (const auto word : split(text, ' ')) {
+            if (const auto child = to_number<pid_t>(word)) children.push_back(*child);
+        }
+    }
+    return children;
+}
+
+Strings arguments_of(pid_t pid) { return words_in(fmt::format("/proc/{}/cmdline", pid)); }
+
+Strings environment_of(pid_t pid) { return words_in(fmt::format("/proc/{}/environ", pid)); }
+
+std::optional<Bytes> own_share_of_memory(pid_t pid) {
+    auto text = peek(fmt::format("/proc/{}/smaps_rollup", pid));
+    if (text.empty()) text = peek(fmt::format("/proc/{}/smaps", pid));  // before Linux 4.14
+    std::optional<Bytes> share;
+    for (const auto line : lines_of(text)) {
+        if (line.starts_with("Pss:")) share = share.value_or(0) + (number_after(line, "Pss:").value_or(0) * kKiB);
+    }
+    return share;
+}
+
+std::optional<std::uint64_t> memory_kills() {
+    for (const auto& file : memory_group_files("memory.oom_control", "memory.events")) {
+        if (const auto kills = number_after(peek(file), "oom_kill ")) return kills;
+    }
+    return std::nullopt;
+}
+
+}  // namespace ferry::platform

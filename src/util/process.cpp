@@ -1,0 +1,147 @@
+#include "util/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "util/clock.hpp"
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/platform.hpp"
+#include "util/signals.hpp"
+
+namespace ferry {
+namespace {
+
+int null_device() {
+    static const File device(open("/dev/null", O_RDWR | O_CLOEXEC));
+    return device.fd();
+}
+
+// Runs in the parent's memory, so it may only make system calls.
+[[noreturn]] void become(const SpawnRequest& request, int null, volatile int& failure) {
+    setsid();
+    if (request.parent_death_signal != 0) platform::signal_at_parent_death(request.parent_death_signal);
+    dup2(request.input < 0 ? null : request.input, STDIN_FILENO);
+    dup2(request.output < 0 ? null : request.output, STDOUT_FILENO);
+    dup2(request.errors < 0 ? null : request.errors, STDERR_FILENO);
+    if (request.folder == nullptr || chdir(request.folder) == 0) {
+        execve(request.program, request.arguments, request.environment);
+    }
+    failure = errno;
+    _exit(127);
+}
+
+// False at the end of the stream.
+bool read_some(const File& pipe, std::string& into) {
+    std::array<char, 1 << 14> block{};
+    const auto count = read(pipe.fd(), block.data(), block.size());
+    if (count > 0) into.append(block.data(), static_cast<std::size_t>(count));
+    return count > 0 || (count < 0 && errno == EINTR);
+}
+
+// Feeds and drains the child until it ends. A daemon that it leaves behind may keep the pipes open for ever.
+void converse(pid_t child, const Command& command, std::array<File, 3>& pipes, CommandResult& result) {
+    const Seconds deadline = real_clock().now() + command.timeout;
+    std::string_view input = command.input;
+    fcntl(pipes[0].fd(), F_SETFL, O_NONBLOCK);
+    for (bool ended = false;;) {
+        if (input.empty()) pipes[0].close();
+        std::array<pollfd, 3> ready{
+            {{pipes[0].fd(), POLLOUT, 0}, {pipes[1].fd(), POLLIN, 0}, {pipes[2].fd(), POLLIN, 0}}};
+        const int patience_ms = pipes[1].is_open() || pipes[2].is_open() ? 50 : 1;
+        const int count = poll(ready.data(), ready.size(), ended ? 0 : patience_ms);
+        if (ready[0].revents != 0) {
+            const auto written = write(pipes[0].fd(), input.data(), input.size());
+            if (written > 0) input.remove_prefix(static_cast<std::size_t>(written));
+            if (written < 0 && errno == EPIPE) input = {};
+        }
+        if (ready[1].revents != 0 && !read_some(pipes[1], result.output)) pipes[1].close();
+        if (ready[2].revents != 0 && !read_some(pipes[2], result.errors)) pipes[2].close();
+        const bool late = real_clock().now() > deadline;
+        if (ended && (count == 0 || late)) return;
+        int status = 0;
+        if (!ended && waitpid(child, &status, WNOHANG) == child) {
+            result.status = shell_status(status);
+            ended = true;
+        } else if (late) {
+            kill(-child, SIGKILL);
+            waitpid(child, nullptr, 0);
+            result.timed_out = true;
+            return;
+        }
+    }
+}
+
+}  // namespace
+
+std::vector<char*> exec_array(const Strings& words) {
+    std::vector<char*> array;
+    array.reserve(words.size() + 1);
+    for (const auto& word : words) array.push_back(const_cast<char*>(word.c_str()));
+    array.push_back(nullptr);
+    return array;
+}
+
+// vfork, unlike posix_spawn, allows a parent-death signal, and does not reset all 64 signals for each task.
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+pid_t spawn(const SpawnRequest& request) {
+    const int null = null_device();
+    volatile int failure = 0;
+    const pid_t child = vfork();
+    if (child == 0) become(request, null, failure);
+    if (child < 0) throw SystemError(std::string("start ") + request.program);
+    if (failure == 0) return child;
+    waitpid(child, nullptr, 0);
+    const bool no_folder = request.folder != nullptr && !is_folder(request.folder);
+    throw SystemError(no_folder ? std::string("enter ") + request.folder : std::string("start ") + request.program,
+                      failure);
+}
+// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+
+void close_inherited_descriptors() { platform::close_descriptors_from(STDERR_FILENO + 1); }
+
+CommandResult run_command(const Command& command) {
+    CommandResult result;
+    const auto program = find_program(command.words.at(0), value_of(command.environment, "PATH"),
+                                      command.folder.empty() ? "." : command.folder);
+    if (!program) {
+        result.errors = command.words[0] + " is not on PATH";
+        return result;
+    }
+    const BrokenPipesIgnored guard;
+    auto input = Pipe::open();
+    auto output = Pipe::open();
+    auto errors = Pipe::open();
+    const auto assignments = to_assignments(command.environment);
+    pid_t child = 0;
+    try {
+        child = spawn({.program = program->c_str(),
+                       .arguments = exec_array(command.words).data(),
+                       .environment = exec_array(assignments).data(),
+                       .folder = command.folder.empty() ? nullptr : command.folder.c_str(),
+                       .input = input.reader.fd(),
+                       .output = output.writer.fd(),
+                       .errors = errors.writer.fd()});
+    } catch (const SystemError& error) {
+        result.errors = error.what();
+        return result;
+    }
+    result.started = true;
+    input.reader.close();
+    output.writer.close();
+    errors.writer.close();
+    std::array<File, 3> pipes{std::move(input.writer), std::move(output.reader), std::move(errors.reader)};
+    converse(child, command, pipes, result);
+    return result;
+}
+
+int shell_status(int wait_status) {
+    return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+}  // namespace ferry

@@ -1,0 +1,56 @@
+// Starting other programs. No shell is involved, so an argument is always one argument.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "util/environment.hpp"
+#include "util/units.hpp"
+
+namespace ferry {
+
+// The null-ended array that exec wants. It points into the strings, which must outlive it.
+std::vector<char*> exec_array(const Strings& words);
+
+struct SpawnRequest {
+    const char* program = nullptr;
+    char* const* arguments = nullptr;
+    char* const* environment = nullptr;
+    const char* folder = nullptr;  // null: stay in this one
+    int input = -1;                // -1: /dev/null, for all three
+    int output = -1;
+    int errors = -1;
+    int parent_death_signal = 0;
+};
+
+// Starts the program as the leader of a new session. Throws SystemError if it cannot be started.
+pid_t spawn(const SpawnRequest& request);
+// Descriptors that this process was given, and that its children must not hold open.
+void close_inherited_descriptors();
+
+struct Command {
+    Strings words;
+    Environment environment;
+    std::string folder;  // empty: stay in this one
+    std::string input;
+    Seconds timeout = kMinute;
+};
+
+struct CommandResult {
+    bool started = false;
+    bool timed_out = false;
+    int status = -1;  // 128 + N after signal N
+    std::string output;
+    std::string errors;
+
+    [[nodiscard]] bool ok() const { return status == 0; }
+};
+
+// Runs a command from its environment's PATH to its end, and kills it and its children at the timeout.
+CommandResult run_command(const Command& command);
+
+int shell_status(int wait_status);
+
+}  // namespace ferry

@@ -1,0 +1,87 @@
+#include "worker/job_main.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "repair/duties.hpp"
+#include "repair/open_run.hpp"
+#include "util/error.hpp"
+#include "util/process.hpp"
+#include "worker/process_runner.hpp"
+#include "worker/task_processes.hpp"
+#include "worker/worker.hpp"
+
+namespace ferry {
+namespace {
+
+class BackgroundRepair {
+public:
+    explicit BackgroundRepair(RunHandle& run) : run_(run), judge_(run) {}
+
+    void start_if_needed() {
+        const auto now = run_.clock->now();
+        if (child_ != 0 && waitpid(child_, nullptr, WNOHANG) == 0) return;
+        child_ = 0;
+        const bool dependants_due = now >= dependants_at_;
+        if (dependants_due) dependants_at_ = now + run_.ledger().site().poll_interval;
+        const bool needed = now >= again_at_ && judge_.has_work();
+        if (!needed && (!dependants_due || run_.directory.dependants().empty())) return;
+        // A refusal would be met again at every settlement.
+        if (!run_.ledger().epoch.trouble.empty()) again_at_ = now + run_.ledger().site().poll_interval;
+        const Strings words{run_.ledger().terms().program, kRepairCommand, run_.directory.path()};
+        child_ = spawn({.program = words[0].c_str(),
+                        .arguments = exec_array(words).data(),
+                        .environment = environ,
+                        .errors = STDERR_FILENO});
+    }
+
+    // The job's end would kill it in mid-submission.
+    void finish() const {
+        if (child_ != 0) waitpid(child_, nullptr, 0);
+    }
+
+private:
+    RunHandle& run_;
+    Repairer judge_;
+    pid_t child_ = 0;
+    Seconds again_at_ = 0;
+    Seconds dependants_at_ = 0;
+};
+
+void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self) {
+    prepare_to_run_tasks();
+    BackgroundRepair repair(run);
+    Worker worker(run, seat, self,
+                  {.make_runner = [&](EntryNumber id, unsigned slots) { return make_process_runner(run, id, slots); },
+                   .repair_soon = [&] { repair.start_if_needed(); }});
+    if (!worker.join()) return;
+    worker.work();
+    tend_after_leaving(run, worker.was_signalled());
+    repair.finish();
+}
+
+}  // namespace
+
+int run_job(const std::string& directory, EntryNumber batch) {
+    const auto run = open_run(directory, batch);
+    const auto* found = run ? run->ledger().batch(batch) : nullptr;
+    if (found == nullptr) return 0;
+    const auto self = run->scheduler->identify(current_environment());
+    try {
+        (found->intent.role == Role::worker ? serve_as_worker : serve_as_closer)(*run, {batch, self.index}, self);
+    } catch (const SystemError& error) {
+        if (error.disk_full()) run->directory.give_up_spare();
+        throw;
+    }
+    return 0;
+}
+
+int run_repair(const std::string& directory) {
+    const auto run = open_run(directory);
+    if (!run) return 0;
+    Repairer(*run).tend();
+    run->errands->tend_dependants();
+    return 0;
+}
+
+}  // namespace ferry

@@ -1,0 +1,300 @@
+#include "worker/process_runner.hpp"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <list>
+
+#include "plan/tunables.hpp"
+#include "scheduler/local/spool.hpp"
+#include "store/output_file.hpp"
+#include "util/error.hpp"
+#include "util/platform.hpp"
+#include "util/process.hpp"
+#include "util/process_tree.hpp"
+#include "util/signals.hpp"
+#include "worker/task_command.hpp"
+#include "worker/task_processes.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr Seconds kNever = 1e18;
+constexpr Seconds kFirstSample = 0.05;  // a task that ends sooner costs no look at /proc
+constexpr Seconds kSlowestSample = 2;
+constexpr double kNotableChange = 0.05;
+constexpr double kNearLimit = 0.8;
+
+Seconds seconds_of(const timeval& time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+bool ended_by(const Result& result, int signal) {
+    return result.signal == static_cast<unsigned>(signal) || result.exit_code == 128U + signal;
+}
+
+struct Process {
+    Result result;
+    Bounds bounds;
+    std::array<Pipe, 2> pipes;
+    pid_t pid = 0;
+    Seconds started = 0;
+    Seconds sample_at = 0;
+    Seconds kill_at = kNever;
+    Bytes resident = 0;
+    std::optional<Outcome> verdict;  // why ferry ended it
+    std::optional<Seconds> ended;
+    bool swept = false;
+    Seconds report_at = 0;
+
+    [[nodiscard]] bool has_open_pipe() const { return pipes[0].reader.is_open() || pipes[1].reader.is_open(); }
+    [[nodiscard]] Seconds deadline() const { return bounds.time > 0 && !verdict ? started + bounds.time : kNever; }
+    [[nodiscard]] Seconds next_duty() const {
+        if (!ended) return std::min({sample_at, kill_at, deadline()});
+        return swept ? report_at : *ended + tunable::kOutputLinger;
+    }
+};
+
+class ProcessRunner final : public Runner {
+public:
+    ProcessRunner(const RunHandle& run, EntryNumber worker, unsigned slots)
+        : command_(run),
+          output_(run.directory.disk().create(run.directory.output(worker))),
+          single_slot_(slots <= 1),
+          own_control_group_(!run.ledger().site().embedded) {}
+    ProcessRunner(const ProcessRunner&) = delete;
+    ProcessRunner& operator=(const ProcessRunner&) = delete;
+    ~ProcessRunner() override { kill_descendants(is_own_helper); }
+
+    void start(const Attempt& attempt, const Bounds& bounds) override {
+        auto& process = processes_.emplace_back(Process{.result = {.attempt = attempt, .code = command_.fingerprint()},
+                                                        .bounds = bounds,
+                                                        .pipes = {Pipe::open(), Pipe::open()},
+                                                        .started = clock_.now()});
+        process.sample_at = process.started + kFirstSample;
+        try {
+            // The write ends stay open here too, so that the task's end wakes the worker once and not three times.
+            process.pid = command_.start(attempt, process.pipes[0].writer.fd(), process.pipes[1].writer.fd());
+        } catch (const SystemError& error) {
+            keep(process, Stream::errors, std::string("ferry: ") + error.what() + "\n");
+            note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
+        }
+    }
+
+    std::vector<Result> wait(Seconds at_most) override {
+        const auto until = clock_.now() + at_most;
+        const auto resident_before = resident_;
+        std::vector<Result> results;
+        for (bool news = false; !news;) {
+            auto wake_at = until;
+            for (const auto& process : processes_) wake_at = std::min(wake_at, process.next_duty());
+            poll_once(wake_at - clock_.now());
+            const auto now = clock_.now();
+            for (auto process = processes_.begin(); process != processes_.end();) {
+                if (!process->ended) supervise(*process, now);
+                if (!process->ended || !is_over(*process, now)) {
+                    ++process;
+                    continue;
+                }
+                results.push_back(conclude(*process));
+                process = processes_.erase(process);
+            }
+            update_resident();
+            news = !results.empty() || now >= until || resident_ != resident_before ||
+                   (told_to_stop() && !interrupted_) || (processes_.empty() && told_to_yield());
+        }
+        return results;
+    }
+
+    void interrupt() override {
+        interrupted_ = true;
+        for (auto& process : processes_) {
+            if (!process.ended) end(process, Outcome::interrupted, SIGTERM);
+        }
+    }
+
+    [[nodiscard]] bool told_to_stop() const override {
+        return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP);
+    }
+    [[nodiscard]] bool told_to_yield() const override { return signal_is_pending(local::kNudge); }
+    [[nodiscard]] Bytes resident() const override { return resident_; }
+    [[nodiscard]] std::uint64_t output_length() const override { return output_.length(); }
+    void sync_output() override { output_.sync(); }
+
+private:
+    void poll_once(Seconds at_most) {
+        watched_.assign(1, {signal_descriptor(), POLLIN, 0});
+        for (const auto& process : processes_) {
+            for (const auto& pipe : process.pipes) watched_.push_back({pipe.reader.fd(), POLLIN, 0});
+        }
+        poll(watched_.data(), watched_.size(), poll_milliseconds(at_most));
+        auto ready = watched_.begin();
+        for (auto& process : processes_) {
+            for (const auto stream : {Stream::output, Stream::errors}) read_pipe(process, stream, (++ready)->revents);
+        }
+        if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
+        if (take_signal(SIGCONT)) continued_at_ = clock_.now();
+        if (take_signal(SIGCHLD)) reap();
+    }
+
+    void read_pipe(Process& process, Stream stream, int events) {
+        if (events == 0) return;
+        auto& reader = process.pipes.at(static_cast<std::size_t>(stream)).reader;
+        const auto count = (events & POLLIN) != 0 ? read(reader.fd(), block_.data(), block_.size()) : 0;
+        if (count > 0) keep(process, stream, {block_.data(), static_cast<std::size_t>(count)});
+        if (count == 0) reader.close();
+    }
+
+    void keep(Process& process, Stream stream, std::string_view bytes) {
+        output_.add(process.result.attempt, stream, bytes);
+        process.result.output_length = output_.length() - process.result.attempt.output_start;
+    }
+
+    // False if the pipes had nothing, and are still open.
+    bool drain_once(Process& process) {
+        std::array<pollfd, 2> ready{
+            {{process.pipes[0].reader.fd(), POLLIN, 0}, {process.pipes[1].reader.fd(), POLLIN, 0}}};
+        if (poll(ready.data(), ready.size(), 0) <= 0) return false;
+        read_pipe(process, Stream::output, ready[0].revents);
+        read_pipe(process, Stream::errors, ready[1].revents);
+        return true;
+    }
+
+    void reap() {
+        for (;;) {
+            int status = 0;
+            rusage usage{};
+            const pid_t pid = wait4(-1, &status, WNOHANG, &usage);
+            has_children_ = pid >= 0;
+            if (pid <= 0) return;
+            const auto process = std::ranges::find(processes_, pid, &Process::pid);
+            if (process != processes_.end()) note_end(*process, status, usage);
+        }
+    }
+
+    void note_end(Process& process, int status, const rusage& usage) {
+        const auto now = clock_.now();
+        auto& result = process.result;
+        process.ended = now;
+        result.seconds = now - process.started;
+        result.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+        result.max_rss = std::max(result.max_rss, static_cast<Bytes>(usage.ru_maxrss) * kKiB);
+        if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
+        result.exit_code = shell_status(status);
+        const bool suspicious = ended_by(result, SIGTERM) || ended_by(result, SIGKILL) || now < continued_at_ + 1;
+        if (!process.verdict && suspicious) process.report_at = now + tunable::kSignalDoubt;
+        if (!process.verdict && told_to_stop()) process.verdict = Outcome::interrupted;
+        for (auto& pipe : process.pipes) pipe.writer.close();
+        drain_once(process);
+    }
+
+    [[nodiscard]] std::vector<pid_t> members_of(const Process& process) const {
+        return processes_of(process.pid, process.result.attempt.task, single_slot_);
+    }
+
+    void end(Process& process, Outcome verdict, int signal) {
+        if (!process.verdict) process.verdict = verdict;
+        process.kill_at = std::min(process.kill_at, clock_.now() + tunable::kKillGrace);
+        for (const pid_t pid : members_of(process)) kill(pid, signal);
+    }
+
+    void supervise(Process& process, Seconds now) {
+        if (now >= process.deadline()) end(process, process.bounds.when_late, SIGTERM);
+        if (now >= process.kill_at) {
+            process.kill_at = kNever;
+            end(process, Outcome::interrupted, SIGKILL);
+        }
+        if (now < process.sample_at) return;
+        const auto limit = process.bounds.memory;
+        process.resident = memory_of(members_of(process), limit);
+        process.result.max_rss = std::max(process.result.max_rss, process.resident);
+        if (limit > 0 && process.resident > limit) end(process, Outcome::out_of_memory, SIGKILL);
+        // Often while it is young or has a limit to break, and never for more than a fiftieth of the time.
+        const auto interval = std::clamp((now - process.started) / 10, kFirstSample, limit > 0 ? 0.25 : kSlowestSample);
+        process.sample_at = now + std::max(interval, 50 * (clock_.now() - now));
+    }
+
+    // A task is over when its first process is: what that leaves behind gets a moment to finish printing.
+    bool is_over(Process& process, Seconds now) {
+        if (!process.swept) {
+            const bool may_linger = !process.verdict && now < process.ended.value_or(0) + tunable::kOutputLinger;
+            if (process.has_open_pipe() && may_linger) return false;
+            sweep(process);
+        }
+        return now >= process.report_at || told_to_stop();
+    }
+
+    void sweep(Process& process) {
+        constexpr int kMostRounds = 64;  // against a process that cannot be killed
+        for (int round = 0; process.pid > 0 && has_children_ && round < kMostRounds; ++round) {
+            const auto members = members_of(process);
+            if (members.empty()) break;
+            for (const pid_t pid : members) kill(pid, SIGKILL);
+            clock_.sleep(0.001);
+            reap();
+        }
+        for (int round = 0; process.has_open_pipe() && round < kMostRounds && drain_once(process); ++round) {}
+        process.pipes = {};
+        process.swept = true;
+    }
+
+    Result conclude(const Process& process) {
+        auto result = process.result;
+        if (process.verdict) {
+            result.outcome = *process.verdict;  // even after exit 0, which may be a trap's
+        } else if (process.report_at > 0 && told_to_stop()) {
+            result.outcome = Outcome::interrupted;
+        } else if (result.exit_code != 0) {
+            result.outcome = diagnose(result, process.bounds.memory);
+        }
+        return result;
+    }
+
+    Outcome diagnose(const Result& result, Bytes limit) {
+        if (limit > 0 && result.max_rss > limit) return Outcome::out_of_memory;
+        if ((own_control_group_ || ended_by(result, SIGKILL)) && platform::memory_kills().value_or(0) > memory_kills_) {
+            ++memory_kills_;
+            const bool greedy = single_slot_ || static_cast<double>(result.max_rss) >= kNearLimit * limit;
+            return greedy ? Outcome::out_of_memory : Outcome::crowded_out;
+        }
+        return result.signal != 0 ? Outcome::signal : Outcome::exit;
+    }
+
+    void update_resident() {
+        Bytes sum = 0;
+        for (const auto& process : processes_) sum += process.resident;
+        const auto change = static_cast<double>(std::max(sum, resident_) - std::min(sum, resident_));
+        if (change > kNotableChange * resident_) resident_ = sum;
+    }
+
+    Clock& clock_ = real_clock();
+    TaskCommand command_;
+    OutputWriter output_;
+    bool single_slot_;
+    bool own_control_group_;
+    std::list<Process> processes_;
+    std::vector<pollfd> watched_;
+    std::vector<char> block_ = std::vector<char>(64 * kKiB);
+    std::uint64_t memory_kills_ = platform::memory_kills().value_or(0);
+    Seconds continued_at_ = -kNever;  // Slurm sends SIGCONT just before it ends a job
+    Bytes resident_ = 0;
+    bool has_children_ = false;
+    bool interrupted_ = false;
+};
+
+}  // namespace
+
+void prepare_to_run_tasks() {
+    close_inherited_descriptors();
+    restore_default_signals();
+    catch_signals({SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGCONT, SIGXFSZ, local::kNudge});
+    platform::adopt_orphans();
+}
+
+std::unique_ptr<Runner> make_process_runner(const RunHandle& run, EntryNumber worker, unsigned slots) {
+    return std::make_unique<ProcessRunner>(run, worker, slots);
+}
+
+}  // namespace ferry

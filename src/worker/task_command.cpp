@@ -1,0 +1,96 @@
+#include "worker/task_command.hpp"
+
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "util/error.hpp"
+#include "util/file.hpp"
+#include "util/hash.hpp"
+#include "util/process.hpp"
+
+namespace ferry {
+namespace {
+
+// The submitting shell's, even where the site strips it from jobs; then the job's own; then --env.
+Environment shared_environment(const RunHandle& run) {
+    const auto& terms = run.ledger().terms();
+    auto environment = current_environment();
+    for (auto& [name, value] : run.directory.read_environment(terms.environment_file)) {
+        const bool set_for_job = name == "TMPDIR" || name == "HOSTNAME" || run.scheduler->is_job_variable(name);
+        if (!set_for_job || !environment.contains(name)) environment[name] = value;
+    }
+    environment["PWD"] = run.spec.workdir;
+    for (auto& [name, value] : to_environment(terms.env)) environment[name] = value;
+    environment["FERRY_RUN"] = std::to_string(run.spec.number);
+    environment["FERRY_CPUS"] = std::to_string(terms.cpus);
+    std::erase_if(environment, [](const auto& entry) {
+        return entry.first == "FERRY_TASK" || entry.first == "FERRY_ATTEMPT" || entry.first.starts_with("FERRY_PARAM_");
+    });
+    return environment;
+}
+
+}  // namespace
+
+TaskCommand::TaskCommand(const RunHandle& run)
+    : workdir_(run.spec.workdir),
+      script_(run.spec.script),
+      template_(run.spec),
+      parameters_(run.directory.parameters(run.spec)) {
+    const auto environment = shared_environment(run);
+    search_path_ = value_of(environment, "PATH");
+    shared_ = to_assignments(environment);
+    environment_ = exec_array(shared_);
+    for (const auto& axis : run.spec.axes) {
+        for (const auto& name : axis.names) {
+            parameter_prefixes_.push_back(axis.holds_commands ? "" : "FERRY_PARAM_" + name + "=");
+        }
+    }
+}
+
+const std::string& TaskCommand::program_for(const std::string& word) {
+    if (word == last_word_ && !last_program_.empty()) return last_program_;
+    auto program = find_program(word, search_path_, workdir_);
+    if (!program && (contains(word, "/") || path_exists(absolute_path(word, workdir_)))) {
+        program = absolute_path(word, workdir_);
+    }
+    if (!program) throw SystemError("start " + word, ENOENT);
+    last_word_ = word;
+    return last_program_ = *program;
+}
+
+pid_t TaskCommand::start(const Attempt& attempt, int output, int errors) {
+    const auto& values = parameters_.of(attempt.task);
+    const auto words = template_.fill(attempt.task, values);
+    Strings own{"FERRY_TASK=" + std::to_string(attempt.task), "FERRY_ATTEMPT=" + std::to_string(attempt.number)};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!parameter_prefixes_[i].empty()) own.push_back(parameter_prefixes_[i] + values[i]);
+    }
+    environment_.resize(shared_.size());
+    for (auto& assignment : own) environment_.push_back(assignment.data());
+    environment_.push_back(nullptr);
+    return spawn({.program = program_for(words.at(0)).c_str(),
+                  .arguments = exec_array(words).data(),
+                  .environment = environment_.data(),
+                  .folder = workdir_.c_str(),
+                  .output = output,
+                  .errors = errors,
+                  .parent_death_signal = SIGKILL});
+}
+
+std::uint32_t TaskCommand::fingerprint() {
+    struct stat about{};
+    if (script_.empty() || stat(script_.c_str(), &about) != 0) return 0;
+    const decltype(script_stamp_) stamp{static_cast<std::int64_t>(about.st_ino), about.st_size, about.st_mtim.tv_sec,
+                                        about.st_mtim.tv_nsec};
+    if (stamp == script_stamp_) return fingerprint_;
+    try {
+        fingerprint_ = static_cast<std::uint32_t>(hash_of_file(script_)) | 1U;
+        script_stamp_ = stamp;
+    } catch (const SystemError&) {
+        fingerprint_ = 0;  // the task will say what is wrong with its script
+    }
+    return fingerprint_;
+}
+
+}  // namespace ferry

@@ -1,0 +1,46 @@
+#include "worker/task_processes.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "scheduler/local/local.hpp"
+#include "util/platform.hpp"
+#include "util/process_tree.hpp"
+
+namespace ferry {
+namespace {
+
+bool belongs_to(pid_t child, pid_t leader, TaskId task) {
+    const auto facts = platform::facts_of(child);
+    if (facts && facts->session == leader) return true;
+    return std::ranges::count(platform::environment_of(child), "FERRY_TASK=" + std::to_string(task)) > 0;
+}
+
+}  // namespace
+
+bool is_own_helper(pid_t pid) {
+    const auto words = platform::arguments_of(pid);
+    return words.size() > 1 && (words[1] == kRepairCommand || words[1] == kShepherdCommand);
+}
+
+std::vector<pid_t> processes_of(pid_t leader, TaskId task, bool only_task) {
+    std::vector<pid_t> all;
+    for (const pid_t child : platform::children_of(getpid())) {
+        if (child != leader && (is_own_helper(child) || (!only_task && !belongs_to(child, leader, task)))) continue;
+        const auto tree = tree_of(child, is_shepherd);
+        all.insert(all.end(), tree.begin(), tree.end());
+    }
+    return all;
+}
+
+Bytes memory_of(const std::vector<pid_t>& processes, Bytes limit) {
+    Bytes sum = 0;
+    for (const pid_t pid : processes) sum += platform::facts_of(pid).value_or(platform::ProcessFacts()).resident;
+    if (limit == 0 || sum <= limit || processes.size() == 1) return sum;
+    Bytes shared_once = 0;
+    for (const pid_t pid : processes) shared_once += platform::own_share_of_memory(pid).value_or(0);
+    return shared_once;
+}
+
+}  // namespace ferry

@@ -1,0 +1,21 @@
+// Which processes belong to a task. The worker adopts orphans, so none escapes by `setsid` or a double fork.
+#pragma once
+
+#include <sys/types.h>
+
+#include <vector>
+
+#include "model/spec.hpp"
+
+namespace ferry {
+
+constexpr const char* kRepairCommand = "_repair";
+
+// A child of the worker that is ferry's own, and no task's.
+bool is_own_helper(pid_t pid);
+// The leader (if it still lives), its descendants, and its orphans. With one slot, every orphan is the task's.
+std::vector<pid_t> processes_of(pid_t leader, TaskId task, bool only_task);
+// Counts shared pages once, by a slower way, when the quick sum is over `limit`.
+Bytes memory_of(const std::vector<pid_t>& processes, Bytes limit);
+
+}  // namespace ferry

@@ -1,0 +1,256 @@
+#include "worker/worker.hpp"
+
+#include <bit>
+
+#include "plan/lessons.hpp"
+#include "plan/tunables.hpp"
+#include "repair/duties.hpp"
+#include "util/error.hpp"
+
+namespace ferry {
+namespace {
+
+unsigned working_slots(const Ledger& ledger) {
+    unsigned slots = 0;
+    for (const auto& seat : ledger.seats) slots += seat.slots;
+    return slots;
+}
+
+}  // namespace
+
+Worker::Worker(RunHandle& run, SeatId seat, JobIdentity self, Parts parts)
+    : run_(run), seat_(seat), self_(std::move(self)), parts_(std::move(parts)), born_(now()) {}
+
+bool Worker::join() {
+    return run_.log.transact([&](const Ledger& ledger) {
+        const auto join = claim_seat(ledger, seat_, self_);
+        if (!join) return Events();
+        id_ = ledger.length;
+        slots_ = join->slots;
+        shape_ = ledger.intent_of(*ledger.seat(seat_)).shape;
+        first_start_ = now() + ledger.terms().stagger * working_slots(ledger);
+        auto after = ledger;
+        after.apply(*join);
+        const auto range = next_range(after, *after.seat(seat_), appetite());
+        return range.empty() ? Events{*join} : Events{*join, event::Take{id_, range}};
+    });
+}
+
+void Worker::work() {
+    try {
+        adopt_claims();
+        journal_.emplace(run_.directory.disk().create(run_.directory.journal(id_)));
+        runner_ = parts_.make_runner(id_, slots_);
+        look_at_ = now() + look_interval();
+        sync_at_ = now() + tunable::kSyncInterval;
+        if (!unstarted_.empty()) parts_.repair_soon();
+        while (!gone_) turn();
+    } catch (const SystemError& error) {
+        if (!error.disk_full()) throw;
+        give_up_for_space();
+    }
+    runner_.reset();
+}
+
+Appetite Worker::appetite() const {
+    Appetite appetite{.free_slots = slots_ - static_cast<unsigned>(tally_.running().size()), .finished = finished_};
+    if (shape_.time > 0)
+        appetite.time_left = shape_.time - std::min(tunable::kLeaveMargin, shape_.time / 10) - (now() - born_);
+    return appetite;
+}
+
+bool Worker::wants_more() const { return !stopping_ && (finished_ == 0 || !runner_->told_to_yield()); }
+
+Seconds Worker::look_interval() const {
+    const auto& ledger = run_.ledger();
+    const auto crowd = std::max(1.0, static_cast<double>(ledger.seats.size()) / tunable::kWorkersPerLook);
+    return crowd * (ledger.site().embedded ? tunable::kLocalLookInterval : tunable::kLookInterval);
+}
+
+// Each worker paces itself by its share of the slots, so that together they keep the average.
+Seconds Worker::start_gap() const {
+    const auto stagger = run_.ledger().terms().stagger;
+    return stagger == 0 ? 0 : stagger * working_slots(run_.ledger()) / std::max(slots_, 1U);
+}
+
+Seconds Worker::next_start() const { return last_start_ ? *last_start_ + start_gap() : first_start_; }
+
+void Worker::turn() {
+    if (!stopping_ && runner_->told_to_stop()) {
+        stopping_ = signalled_ = true;
+        runner_->interrupt();
+    }
+    if (!unstarted_.empty() && (!wants_more() || now() >= hand_back_at_)) return exchange(Tail::hand_back);
+    start_tasks();
+    const bool idle = tally_.running().empty();
+    const bool hungry = has_news_ && appetite().free_slots > 0 && wants_more();
+    if (gone_) return;
+    if (unstarted_.empty() && (idle || hungry)) return exchange(Tail::keep);
+
+    journal_->flush();
+    auto wake_at = std::min(look_at_, sync_at_);
+    if (!unstarted_.empty()) wake_at = std::min(wake_at, hand_back_at_);
+    if (!unstarted_.empty() && appetite().free_slots > 0) wake_at = std::min(wake_at, next_start());
+    take_results(runner_->wait(wake_at - now()));
+    if (!gone_ && now() >= look_at_) look_at_log();
+    if (!gone_ && now() >= sync_at_) sync();
+}
+
+void Worker::start_tasks() {
+    const auto& ledger = run_.ledger();
+    while (!unstarted_.empty() && tally_.running().size() < slots_) {
+        if (ledger.terms().stagger > 0 && last_start_) run_.log.catch_up();
+        if (now() < next_start()) return;
+        auto& claim = unstarted_.front();
+        const auto fit = fit_of(claim.lane.needs, ledger.terms());
+        const auto left = appetite();
+        if (!can_start(ledger, shape_, left, fit)) return exchange(Tail::hand_back);
+
+        Bounds bounds{fit.memory, fit.time};
+        if (left.time_left && (fit.time == 0 || *left.time_left < fit.time)) {
+            bounds.time = std::max(*left.time_left, 0.001);
+            if (!gets_whole_time(shape_, left, fit)) bounds.when_late = Outcome::cut_short;
+        }
+        const TaskId task = claim.lane.tasks.front();
+        const Attempt attempt{task, claim.number, claim.lane.needs.attempts + 1, runner_->output_length()};
+        claim.lane.tasks -= RangeSet(task, task);
+        if (claim.lane.tasks.empty()) unstarted_.erase(unstarted_.begin());
+        // On record before it starts, in case it takes the worker down with it.
+        record(attempt);
+        journal_->flush();
+        runner_->start(attempt, bounds);
+        last_start_ = now();
+    }
+}
+
+void Worker::record(const Record& record) {
+    journal_->add(record);
+    tally_.add(record);
+}
+
+void Worker::take_results(const std::vector<Result>& results) {
+    bool worth_telling = false;
+    for (const auto& result : results) {
+        record(result);
+        ++finished_;
+        has_news_ = true;
+        const bool outgrew = result.outcome == Outcome::out_of_memory || result.outcome == Outcome::timeout;
+        if (outgrew) worth_telling |= std::has_single_bit(++outgrown_);
+    }
+    if (const auto resident = tally_.running().empty() ? 0 : runner_->resident(); resident != reported_resident_) {
+        record(Pulse{reported_resident_ = resident});
+    }
+    // The rest of the range may outgrow its limit too, so let the run learn first.
+    if (worth_telling) exchange(Tail::hand_back);
+}
+
+bool Worker::is_overdue(const Ledger& ledger, const Seat& seat) const {
+    if (ledger.site().embedded || seat.overdue || ledger.open.empty() || appetite().free_slots > 0) return false;
+    const auto expected = expected_time(ledger, shape_.fit);
+    const auto shortest_job = ledger.site().min_job_time;
+    const auto patience = expected ? std::max(2 * *expected, shortest_job / 4) : shortest_job;
+    return last_start_ && now() - *last_start_ >= std::max(patience, tunable::kLeastPatience);
+}
+
+void Worker::look_at_log() {
+    look_at_ = now() + look_interval();
+    has_news_ |= run_.log.catch_up();
+    const auto& ledger = run_.ledger();
+    const auto* seat = ledger.seat_of(id_);
+    if (seat == nullptr || seat->superseded || !run_.directory.disk().exists(run_.directory.log_folder())) {
+        gone_ = true;
+        return;
+    }
+    if (!stopping_ && (!ledger.accepts_work() || run_.directory.ran_out_of_space())) {
+        stopping_ = true;
+        runner_->interrupt();
+    }
+    const auto is_outdated = [&](const Claim& claim) { return ledger.raised(claim.lane.needs) != claim.lane.needs; };
+    const bool misplaced =
+        !unstarted_.empty() && (!may_work(ledger, *seat) || std::ranges::any_of(unstarted_, is_outdated));
+    if (misplaced || is_overdue(ledger, *seat)) exchange(Tail::hand_back);
+}
+
+// Output first: a result must never point at bytes that a crash could lose.
+void Worker::sync() {
+    runner_->sync_output();
+    journal_->sync();
+    sync_at_ = now() + tunable::kSyncInterval;
+}
+
+void Worker::exchange(Tail tail) {
+    sync();
+    const bool logged = run_.log.transact([&](const Ledger& ledger) { return propose(ledger, tail); });
+    has_news_ = false;
+    if (logged || run_.ledger().seat_of(id_) == nullptr) adopt_claims();
+    if (logged && !gone_) parts_.repair_soon();
+}
+
+Events Worker::propose(const Ledger& ledger, Tail tail) const {
+    const auto* seat = ledger.seat_of(id_);
+    if (seat == nullptr) return {};
+    Events events;
+    auto after = ledger;
+    const auto add = [&](Event event) { after.apply(events.emplace_back(std::move(event))); };
+
+    event::Settle settle{id_, tally_.report()};
+    settle.report.journal_length = journal_->synced_length();
+    if (tail == Tail::hand_back) {
+        for (const auto& claim : unstarted_) settle.report.again.add(claim.lane.needs, claim.lane.tasks);
+    }
+    const auto& report = settle.report;
+    const bool idle = report.running.empty();
+    const bool has_results = !report.done.empty() || !report.failed.empty() || !report.again.empty();
+    add(settle);
+    if (after.accepts_work()) {
+        for (auto& lesson : lessons(after)) add(std::move(lesson));
+    }
+    const auto range = wants_more() ? next_range(after, *after.seat_of(id_), appetite()) : RangeSet();
+    if (!range.empty()) {
+        add(event::Take{id_, range});
+    } else if (idle) {
+        add(event::Leave{seat->id, signalled_ ? JobState::cancelled : JobState::completed, now() - born_});
+    } else if (is_overdue(after, *after.seat_of(id_))) {
+        add(event::Overdue{id_, now() - last_start_.value_or(0)});
+    }
+    // A settlement goes with every entry, so that the tally can start afresh after it.
+    return has_results || events.size() > 1 ? events : Events();
+}
+
+void Worker::adopt_claims() {
+    const auto& ledger = run_.ledger();
+    const auto* seat = ledger.seat_of(id_);
+    gone_ = seat == nullptr;
+    if (gone_) return;
+    tally_.restart(ledger, *seat);
+    RangeSet running;
+    for (const auto& attempt : tally_.running()) running.insert(attempt.task);
+    unstarted_ = seat->held;
+    std::uint64_t count = 0;
+    for (auto& claim : unstarted_) count += (claim.lane.tasks -= running).size();
+    std::erase_if(unstarted_, [](const Claim& claim) { return claim.lane.tasks.empty(); });
+    const auto pace = std::max(ledger.epoch.timing.mean() / std::max(slots_, 1U), start_gap());
+    hand_back_at_ = std::max(now(), next_start()) + std::max(2 * pace * count, tunable::kLeastPatience);
+}
+
+// Only what was synced is sure to be whole, so settle from the journal, as for a dead worker.
+void Worker::give_up_for_space() {
+    runner_.reset();
+    run_.directory.give_up_spare();
+    const auto synced = journal_ ? journal_->synced_length() : 0;
+    run_.log.transact([&](const Ledger& ledger) {
+        const auto* seat = ledger.seat_of(id_);
+        if (seat == nullptr) return Events();
+        tally_.restart(ledger, *seat);
+        const auto length =
+            read_journal(run_.directory.disk(), run_.directory.journal(id_), seat->journal_length, synced,
+                         [&](const Record& record, std::uint64_t /*offset*/) { tally_.add(record); });
+        tally_.lose_running(JobState::preempted);
+        event::Settle settle{id_, tally_.report()};
+        settle.report.journal_length = length;
+        return Events{settle, event::Stop{StopReason::disk_full},
+                      event::Leave{seat->id, JobState::failed, now() - born_}};
+    });
+}
+
+}  // namespace ferry
