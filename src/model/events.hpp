@@ -54,7 +54,8 @@ struct Report {
 struct Doubt {
     std::string clock;
     Seconds since = 0;
-    void fields(auto& visit) { visit("clock", clock)("since", since); }
+    bool confirmed = false;  // the job had ended by then, for certain
+    void fields(auto& visit) { visit("clock", clock)("since", since)("confirmed", confirmed); }
 };
 
 enum class StopReason : std::uint8_t { cancelled, early_failures, budget, disk_full, dependency, no_progress, refused };

@@ -134,7 +134,10 @@ public:
     }
 
     void operator()(const event::Missed& missed) {
-        if (auto* seat = const_cast<Seat*>(ledger_.seat(missed.seat))) seat->doubts.push_back(missed.doubt);
+        auto* seat = const_cast<Seat*>(ledger_.seat(missed.seat));
+        if (seat == nullptr) return;
+        std::erase_if(seat->doubts, [&](const Doubt& doubt) { return doubt.clock == missed.doubt.clock; });
+        seat->doubts.push_back(missed.doubt);
     }
 
     void operator()(const event::Withdraw& withdraw) {

@@ -39,7 +39,8 @@ double range_size(const Ledger& ledger, const Seat& seat, const Appetite& appeti
 }  // namespace
 
 unsigned slots_to_join_with(const Ledger& ledger, const Seat& seat) {
-    if (!ledger.is_worker(seat)) return 0;
+    // A requeued job starts its time again, which no budget has allowed for.
+    if (!ledger.is_worker(seat) || (seat.joined() && ledger.terms().budget > 0)) return 0;
     const auto wanted = ledger.intent_of(seat).shape.slots;
     if (ledger.terms().parallel == 0) return wanted;
     unsigned taken = 0;
@@ -58,7 +59,9 @@ bool may_work(const Ledger& ledger, const Seat& seat) {
 bool gets_whole_time(const Shape& shape, const Appetite& appetite, const Fit& fit) {
     if (!appetite.time_left) return true;
     // A job exactly as long as the limit, to fit a queue, gives all but its margins.
-    return fit.time > 0 && (*appetite.time_left >= fit.time || (appetite.finished == 0 && shape.time >= fit.time));
+    const bool made_for_it = appetite.finished == 0 && shape.time >= fit.time;
+    const auto margins = made_for_it ? std::min(tunable::kMostTimeForgone, tunable::kShareForgone * fit.time) : 0;
+    return fit.time > 0 && *appetite.time_left >= fit.time - margins;
 }
 
 bool can_start(const Ledger& ledger, const Shape& shape, const Appetite& appetite, const Fit& fit) {

@@ -128,7 +128,7 @@ private:
         const auto chosen = std::min(
             {all_tasks, tunable::kLongestChosenJob, site_.usual_queue_time > 0 ? site_.usual_queue_time : all_tasks});
         const auto work = std::max({one_task, last_task, chosen});
-        auto time = std::ceil((work + tunable::kJobMargin) / kMinute) * kMinute;
+        auto time = std::ceil((work + tunable::kJobMargin + site_.cache_time) / kMinute) * kMinute;
         for (const auto step : site_.queue_times) {
             if (work <= step) time = std::min(time, step);
         }

@@ -10,6 +10,10 @@
 namespace ferry {
 namespace {
 
+bool is_waiting_closer(const Ledger& ledger, const Seat& seat) {
+    return ledger.intent_of(seat).role == Role::closer && !seat.joined();
+}
+
 Step logging(Event event) { return {.events = {std::move(event)}}; }
 Step stopping(StopReason reason, std::string detail = {}) { return logging(event::Stop{reason, std::move(detail)}); }
 
@@ -92,11 +96,6 @@ Step wind_down(const Ledger& ledger, const Sight& sight) {
     return ledger.worker_count() == 0 ? logging(event::End{sight.calendar}) : Step();
 }
 
-bool is_due(const Ledger& ledger, MailEvent mail) {
-    if (mail == MailEvent::begin) return ledger.epoch.started;
-    return ledger.ended() && (mail == MailEvent::end || !ledger.succeeded());
-}
-
 // Each mail is a held job, submitted early because some sites let no job submit another.
 Step post(const Ledger& ledger, bool& unsent) {
     for (const auto mail : ledger.terms().mail_on) {
@@ -117,7 +116,9 @@ Step finish(const Ledger& ledger) {
     if (auto step = post(ledger, unsent); !step.empty() || unsent) return step;
     Step step{.close = true};
     for (const auto& seat : ledger.seats) {
-        if (!seat.joined() && !seat.job.empty()) step.cancel.push_back(seat.job);
+        if (!ledger.intent_of(seat).mail) continue;
+        if (seat.job.empty()) return {};  // held for ever, unless it is found first
+        step.cancel.push_back(seat.job);
     }
     return step;
 }
@@ -132,9 +133,21 @@ Step advance(const Ledger& ledger, const Sight& sight) {
 
 }  // namespace
 
+bool is_due(const Ledger& ledger, MailEvent mail) {
+    if (mail == MailEvent::begin) return ledger.epoch.started;
+    return ledger.ended() && (mail == MailEvent::end || !ledger.succeeded());
+}
+
 bool has_waiting_closer(const Ledger& ledger) {
-    return std::ranges::any_of(
-        ledger.seats, [&](const Seat& seat) { return ledger.intent_of(seat).role == Role::closer && !seat.joined(); });
+    return std::ranges::any_of(ledger.seats, [&](const Seat& seat) { return is_waiting_closer(ledger, seat); });
+}
+
+Strings waiting_closers(const Ledger& ledger) {
+    Strings jobs;
+    for (const auto& seat : ledger.seats) {
+        if (is_waiting_closer(ledger, seat) && !seat.job.empty()) jobs.push_back(seat.job);
+    }
+    return jobs;
 }
 
 Step reconcile(const Ledger& ledger, const Sight& sight) {

@@ -53,5 +53,8 @@ Strings strays(const Ledger& ledger, const Sight& sight);
 // Whether another listing soon would settle something.
 bool has_doubts(const Ledger& ledger);
 bool has_waiting_closer(const Ledger& ledger);
+// Those whose job is known.
+Strings waiting_closers(const Ledger& ledger);
+bool is_due(const Ledger& ledger, MailEvent mail);
 
 }  // namespace ferry

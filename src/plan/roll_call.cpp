@@ -50,24 +50,34 @@ private:
         }
     }
 
+    // A job that one listing lacks is only doubted. A later listing that lacks it too confirms that it is gone.
+    [[nodiscard]] bool is_confirmed(const Seat& seat, const Doubt& doubt) const {
+        const bool in_flight = seat.job.empty() && ledger_.batch(seat.id.batch)->in_flight;
+        const auto on_its_way = in_flight ? ledger_.site().command_timeout + tunable::kDoubtInterval : 0;
+        return doubt.confirmed || sight_.listing->asked_at > doubt.since + on_its_way;
+    }
+
     void doubt(const Seat& seat, const Gone& gone, bool certain) {
-        const auto& site = ledger_.site();
-        // A worker's last writes may take this long to show, and a submission this long to reach the scheduler.
-        Seconds wait = seat.joined() && ledger_.is_worker(seat) ? site.cache_time : 0;
-        const bool unplaced = seat.job.empty() && !certain;
-        const bool in_flight = unplaced && ledger_.batch(seat.id.batch)->in_flight;
         const auto own = std::ranges::find(seat.doubts, sight_.clock, &Doubt::clock);
-        if (own == seat.doubts.end()) {
-            if (certain && wait == 0) return declare(seat, gone);
-            step_.events.emplace_back(event::Missed{seat.id, {sight_.clock, sight_.now}});
-            return;
+        const bool doubted = own != seat.doubts.end();
+        const bool confirmed = certain || (doubted && is_confirmed(seat, *own));
+        // A worker's last writes may take this long to show here.
+        const auto wait = seat.joined() && ledger_.is_worker(seat) ? ledger_.site().cache_time : 0;
+        const bool on_record = doubted && own->confirmed == confirmed;
+        if (confirmed && (wait == 0 || (on_record && sight_.now >= own->since + wait))) {
+            declare(seat, gone);
+        } else if (!on_record) {
+            step_.events.emplace_back(event::Missed{seat.id, {sight_.clock, sight_.now, confirmed}});
         }
-        if (in_flight) wait = site.command_timeout + tunable::kDoubtInterval;
-        const bool confirmed = certain || sight_.listing->asked_at > own->since + (in_flight ? wait : 0);
-        if (confirmed && sight_.now >= own->since + wait) declare(seat, gone);
     }
 
     void declare(const Seat& seat, const Gone& gone) {
+        // Whoever released it may not have lived to say so, and no mail is better than two.
+        const auto mail = ledger_.intent_of(seat).mail;
+        if (mail && !seat.job.empty() && is_due(ledger_, *mail)) {
+            step_.events.emplace_back(event::Mailed{*mail});
+            return;
+        }
         step_.gone.push_back(gone);
         // A closer that vanishes before it starts was cancelled, and the scheduler has since forgotten it.
         const bool vanished = gone.state == JobState::lost && !seat.job.empty() && !seat.joined();

@@ -41,6 +41,9 @@ constexpr unsigned kBarrenRounds = 3;
 
 // Workers.
 constexpr Seconds kLeaveMargin = 20;  // at most; a tenth of a short job
+// How much less than its limit a task may get, and still be said to have run out of time.
+constexpr Seconds kMostTimeForgone = 3 * kMinute;
+constexpr double kShareForgone = 0.15;
 constexpr Seconds kSyncInterval = 10;
 constexpr Seconds kLocalLookInterval = 1;  // at the claim log, for a stop or a raised limit
 constexpr Seconds kLookInterval = 5;

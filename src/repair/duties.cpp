@@ -59,7 +59,7 @@ std::optional<Refusal> launch(RunHandle& run) {
     const auto& ledger = run.ledger();
     std::set<EntryNumber> unanswered;
     const auto is_placed = [&] {
-        bool all = true;
+        bool all = !ledger.ended() || ledger.epoch.closed;
         for (const auto& seat : ledger.seats) {
             if (seat.job.empty()) unanswered.insert(seat.id.batch);
             all &= !seat.job.empty();
@@ -92,12 +92,16 @@ void tend_after_leaving(RunHandle& run, bool signalled) {
     // A waiting closer will see to the rest. With none, nobody else may come.
     const auto& ledger = run.ledger();
     const auto is_covered = [&] {
-        const auto placed_closer = [&](const Seat& seat) {
-            return ledger.intent_of(seat).role == Role::closer && !seat.job.empty();
-        };
-        return ledger.epoch.closed || ledger.worker_count() > 0 || std::ranges::any_of(ledger.seats, placed_closer);
+        return ledger.epoch.closed || ledger.worker_count() > 0 || !waiting_closers(ledger).empty();
     };
     persist(run, repairer, kLeaverPatience, is_covered);
+}
+
+void tend_neighbour(RunHandle& run, bool as_parent) {
+    if (run.ledger().epoch.closed || (!as_parent && run.ledger().blocked.empty())) return;
+    Repairer repairer(run);
+    if (as_parent) repairer.list(run.clock->now());
+    repairer.tend();
 }
 
 void serve_as_closer(RunHandle& run, SeatId seat, const JobIdentity& self) {

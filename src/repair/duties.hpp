@@ -9,6 +9,8 @@ namespace ferry {
 std::optional<Refusal> launch(RunHandle& run);
 // By a worker that has left. `signalled` says that the scheduler, or somebody, told it to stop.
 void tend_after_leaving(RunHandle& run, bool signalled);
+// By another run: a dependant may now have tasks to release, and a parent may have died unnoticed.
+void tend_neighbour(RunHandle& run, bool as_parent);
 // The closing job: stays until the run is closed, or has a closer waiting and nothing in doubt.
 void serve_as_closer(RunHandle& run, SeatId seat, const JobIdentity& self);
 // Logs a stop, ends the run's jobs, and waits for them to be gone. False if patience ran out first.

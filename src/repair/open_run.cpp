@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "plan/tunables.hpp"
+#include "repair/duties.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/process.hpp"
@@ -39,13 +40,10 @@ public:
 
 private:
     // Another run's trouble must not keep this one from ending; that run has a closer of its own.
-    void tend(const std::string& path, bool with_listing) const {
+    void tend(const std::string& path, bool as_parent) const {
         try {
             const auto run = open_run(path);
-            if (!run || run->ledger().epoch.closed || (!with_listing && run->ledger().blocked.empty())) return;
-            Repairer repairer(*run);
-            if (with_listing) repairer.list(real_clock().now());
-            repairer.tend();
+            if (run) tend_neighbour(*run, as_parent);
         } catch (const Error& error) {
             note("neighbour", fmt::format("{}: {}\n", path, error.what()));
         }

@@ -155,19 +155,34 @@ void Repairer::tend() {
 }
 
 bool Repairer::carry_out(const Step& step, EntryNumber entry) {
-    if (step.close) run_.errands->tend_dependants();
-    const bool cancelled = cancel(step.cancel);
+    const bool cancelled = (!step.close || tidy_up()) && cancel(step.cancel);
     if (const auto* intent = find_event<event::Intent>(step.events)) submit(entry, *intent);
     if (find_event<event::End>(step.events) != nullptr) finish_at_ = run_.clock->now();
     if (find_event<event::Notify>(step.events) != nullptr) run_.errands->notify(run_.ledger());
     if (step.mail) return mail(*step.mail);
-    if (!step.close) return true;
-    // While a job is left, so is the closer, which will try again.
+    return !step.close || (cancelled && close());
+}
+
+// The closer is cancelled last: until then, it would finish the work of anyone who died halfway.
+bool Repairer::close() {
     const auto began = run_.ledger().epoch.began_at;
-    return cancelled && run_.log.transact([&](const Ledger& ledger) {
+    Strings closers;
+    const bool closed = run_.log.transact([&](const Ledger& ledger) {
+        closers = waiting_closers(ledger);
         const bool due = ledger.ended() && !ledger.epoch.closed && ledger.epoch.began_at == began;
         return due ? Events{event::Close{}} : Events();
     });
+    return closed && cancel(closers);
+}
+
+// The last chance to find jobs that a submission left without naming them.
+bool Repairer::tidy_up() {
+    run_.errands->tend_dependants();
+    if (run_.ledger().site().embedded) return true;
+    list(run_.clock->now());
+    const auto seen = sight();
+    const bool holds_jobs = !run_.ledger().terms().mail_on.empty();  // any other would start, and end at once
+    return (seen.listing != nullptr || !holds_jobs) && cancel(strays(run_.ledger(), seen));
 }
 
 JobRequest Repairer::request_for(EntryNumber batch, const event::Intent& intent) const {

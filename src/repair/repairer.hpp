@@ -39,6 +39,8 @@ public:
     void list(Seconds not_before);
     // Acts until nothing is left to do on what is known now.
     void tend();
+    // Asks once for each job, unless the command fails.
+    bool cancel(const Strings& jobs);
     // Whether `tend` would act. Asks no scheduler and writes nothing.
     [[nodiscard]] bool has_work();
     // Whether to come back soon: a doubt, a failed command, or an end that its winner has yet to close.
@@ -56,9 +58,10 @@ private:
     Sight sight();
     bool reap(const Ledger& ledger, const Gone& gone, Events& events) const;
     bool carry_out(const Step& step, EntryNumber entry);
+    bool tidy_up();
     void submit(EntryNumber batch, const event::Intent& intent);
     void place(EntryNumber batch, const Strings& jobs);
-    bool cancel(const Strings& jobs);
+    bool close();
     bool mail(MailEvent mail);
 
     RunHandle& run_;

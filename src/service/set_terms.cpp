@@ -154,7 +154,7 @@ Arrangement arrange(const std::string& cluster, const Settings& settings, const 
     auto found = asker->discover(settings.text("account"), settings.text("queue"));
     apply_overrides(settings, found.site);
     if (found.site.max_jobs > 0) {
-        const auto listing = asker->list(real_clock().now() - tunable::kDoubtInterval);
+        const auto listing = asker->list(real_clock().now());
         found.site.other_jobs = static_cast<unsigned>(
             std::ranges::count_if(listing.jobs, [](const Job& job) { return !is_final(job.state); }));
     }

@@ -79,7 +79,7 @@ Error refused(const std::string& cluster, const Refusal& refusal) {
 Error over_budget(const Ledger& ledger) {
     return bad_input(fmt::format("a --budget of {:.4g} core hours leaves no room for a job; {:.4g} are spent",
                                  ledger.terms().budget / kHour, ledger.billed / kHour),
-                     "a larger --budget");
+                     "a larger --budget; a cluster's shortest job is one minute");
 }
 
 void discard(RunHandle& run) {

@@ -27,12 +27,15 @@ void Watch::hold_off_listing() {
 }
 
 void Watch::refresh() {
+    const auto closers = waiting_closers(run_->ledger());
     run_->log.catch_up();
     if (!run_->directory.disk().exists(run_->directory.log_folder())) {
         throw Error(Blame::system, fmt::format("run {} has been removed", run_->spec.number), "ferry status");
     }
     try {
         if (!run_->ledger().epoch.closed) repair();
+        // Whoever closed the run is about to do the same, but a command must not return ahead of it.
+        if (run_->ledger().epoch.closed) repairer_.cancel(closers);
         cannot_write_ = false;
     } catch (const SystemError& error) {
         if (!error.disk_full()) throw;

@@ -48,12 +48,12 @@ private:
     Seconds dependants_at_ = 0;
 };
 
-void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self) {
+void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Seconds born) {
     prepare_to_run_tasks();
     BackgroundRepair repair(run);
     Worker worker(run, seat, self,
                   {.make_runner = [&](EntryNumber id, unsigned slots) { return make_process_runner(run, id, slots); },
-                   .repair_soon = [&] { repair.start_if_needed(); }});
+                   .repair_soon = [&] { repair.start_if_needed(); }}, born);
     if (!worker.join()) return;
     worker.work();
     tend_after_leaving(run, worker.was_signalled());
@@ -63,12 +63,17 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self) {
 }  // namespace
 
 int run_job(const std::string& directory, EntryNumber batch) {
+    const auto born = real_clock().now();
     const auto run = open_run(directory, batch);
     const auto* found = run ? run->ledger().batch(batch) : nullptr;
     if (found == nullptr) return 0;
     const auto self = run->scheduler->identify(current_environment());
     try {
-        (found->intent.role == Role::worker ? serve_as_worker : serve_as_closer)(*run, {batch, self.index}, self);
+        if (found->intent.role == Role::worker) {
+            serve_as_worker(*run, {batch, self.index}, self, born);
+        } else {
+            serve_as_closer(*run, {batch, self.index}, self);
+        }
     } catch (const SystemError& error) {
         if (error.disk_full()) run->directory.give_up_spare();
         throw;

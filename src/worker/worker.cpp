@@ -18,8 +18,8 @@ unsigned working_slots(const Ledger& ledger) {
 
 }  // namespace
 
-Worker::Worker(RunHandle& run, SeatId seat, JobIdentity self, Parts parts)
-    : run_(run), seat_(seat), self_(std::move(self)), parts_(std::move(parts)), born_(now()) {}
+Worker::Worker(RunHandle& run, SeatId seat, JobIdentity self, Parts parts, Seconds born)
+    : run_(run), seat_(seat), self_(std::move(self)), parts_(std::move(parts)), born_(born) {}
 
 bool Worker::join() {
     return run_.log.transact([&](const Ledger& ledger) {

@@ -17,7 +17,8 @@ public:
         std::function<void()> repair_soon;
     };
 
-    Worker(RunHandle& run, SeatId seat, JobIdentity self, Parts parts);
+    // `born` is when the job started.
+    Worker(RunHandle& run, SeatId seat, JobIdentity self, Parts parts, Seconds born);
     // False if the job has no seat.
     bool join();
     // Returns once the worker has left, or has found itself given up for dead.

@@ -54,11 +54,11 @@ def test_a_worker_starts_no_task_that_it_cannot_finish(ferry):
 
 
 def test_a_budget_stops_the_run_until_it_is_raised(ferry):
-    budget = 0.04  # 18 s of an 8-core job, for 30 s of work
+    budget = 0.14  # one minute of an 8-core job, for over a minute of work
     probe = ferry.probe("sleep 0.5")
-    run = ferry.unattended(probe.script, "--each", "i=1..60", "--cpus", 8, "--time", "3s", "--budget", budget)
+    run = ferry.unattended(probe.script, "--each", "i=1..120", "--cpus", 8, "--time", "3s", "--budget", budget)
     assert ferry.await_end(run) == "failed"
     status = ferry.status()
     assert status["stopped"] == "budget"
-    assert 0 < status["billed_core_hours"] <= budget * 1.1
-    assert ferry.json("resume", run["id"], "--budget", 10)["tasks"] == counts(done=60)
+    assert 0 < status["billed_core_hours"] <= budget
+    assert ferry.json("resume", run["id"], "--budget", 10)["tasks"] == counts(done=120)

@@ -1,0 +1,160 @@
+#include "fuzz/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "model/command_template.hpp"
+#include "model/tables.hpp"
+#include "scheduler/slurm/replies.hpp"
+#include "store/journal.hpp"
+#include "store/log_entry.hpp"
+#include "util/error.hpp"
+#include "util/hash.hpp"
+
+namespace ferry::fuzz {
+namespace {
+
+void require(bool holds) {
+    if (!holds) std::abort();
+}
+
+template <class Action>
+bool accepted(const Action& action) {
+    try {
+        action();
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+// Raw, and again under a good checksum, since chance would never get past that.
+bool journal(std::string_view bytes) {
+    auto sealed = static_cast<char>(std::min<std::size_t>(bytes.size(), 255)) + std::string(bytes.substr(0, 255));
+    const auto checksum = static_cast<std::uint32_t>(hash_of(sealed));
+    sealed.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+    bool any = false;
+    for (auto rest : {bytes, std::string_view(sealed)}) {
+        while (const auto record = decode_record(rest)) {
+            std::string again;
+            encode_record(*record, again);
+            std::string_view view = again;
+            require(decode_record(view) == record && view.empty());
+            any = true;
+        }
+    }
+    return any;
+}
+
+Strings journal_samples() {
+    std::string bytes;
+    const Attempt attempt{7, 3, 1, 900};
+    for (const auto& record : std::initializer_list<Record>{attempt, Pulse{kGiB}, Result{attempt, Outcome::exit, 1, 0, 2.5}}) {
+        encode_record(record, bytes);
+    }
+    return {bytes, bytes.substr(1, 5)};
+}
+
+// One entry's body a line.
+bool claim_log(std::string_view bytes) {
+    accepted([&] { decode_entry(bytes, true, "raw"); });
+    return accepted([&] {
+        Ledger ledger;
+        auto lines = lines_of(bytes);
+        lines.resize(std::min<std::size_t>(lines.size(), 12));
+        for (const auto line : lines) {
+            const auto entry = decode_entry(fmt::format("ferry-log 1 {}\n{}", to_hex(hash_of(line)), line), true, "sealed");
+            require(entry.has_value());
+            ledger.apply(entry.value_or(LogEntry()).events);
+            if (ledger.seats.size() > 200) return;
+        }
+        const auto snapshot = encode_entry({}, 0, &ledger);
+        const auto back = decode_entry(snapshot, true, "snapshot").value_or(LogEntry()).before.value_or(Ledger());
+        require(encode_entry({}, 0, &back) == snapshot);
+        static_cast<void>(state_of(ledger));
+    });
+}
+
+Strings claim_log_samples() {
+    Report report{.done = RangeSet(1, 2), .faulted = RangeSet(3, 3), .running = {{4, 3, 1, 0}}};
+    report.failed.add({.attempts = 1}, RangeSet(3, 3));
+    const std::vector<Events> log{{event::Begin{.terms = {.mail_on = {MailEvent::end}}, .tasks = 9}},
+                                  {event::Intent{.count = 2}},
+                                  {event::Found{{1, 1}, {"5_1", "5_2"}}, event::Unsure{1, "?"}},
+                                  {event::Join{{1, 1}, "5_1", "a", 1}, event::Take{3, RangeSet(1, 5)}},
+                                  {event::Settle{3, report}, event::Raise{true}, event::Avoid{"a"}, event::Overdue{3}},
+                                  {event::Join{{1, 1}, "5_1", "b", 1}, event::Missed{{1, 2}, {"b"}}, event::Pardon{}},
+                                  {event::Withdraw{{1, 2}}, event::Leave{{1, 1}}, event::Refused{1}},
+                                  {event::Stop{}, event::Mailed{}, event::End{}, event::Close{}}};
+    std::string bodies;
+    for (const auto& events : log) {
+        const auto entry = encode_entry(events, 0, nullptr);
+        bodies += entry.substr(entry.find('\n') + 1);
+    }
+    return {bodies};
+}
+
+bool range(std::string_view bytes) {
+    const auto set = RangeSet::parse(bytes);
+    if (set) require(RangeSet::parse(set->text()) == set && (*set - *set).empty() && *set + *set == *set);
+    std::optional<Axis> axis;
+    accepted([&] { axis = parse_number_range(bytes); });
+    if (axis && axis->numbers) {
+        require(axis->size >= 1 && axis->size <= kMaxTasks);
+        const auto last = number_at(*axis->numbers, axis->size - 1);
+        require(to_number<double>(last).has_value());
+    }
+    return set || axis;
+}
+
+bool units(std::string_view bytes) {
+    const auto near = [](double left, double right) { return std::abs(left - right) <= 0.1 * right + 1024; };
+    const bool is_size = accepted([&] {
+        const auto size = parse_size(bytes);
+        require(near(static_cast<double>(parse_size(format_size(size))), static_cast<double>(size)));
+    });
+    const bool is_span = accepted([&] {
+        const auto span = parse_span(bytes);
+        require(span >= 0 && near(parse_span(format_span(span)), span));
+    });
+    return is_size || is_span;
+}
+
+bool table(std::string_view bytes) {
+    const auto expands = [&](auto add) {
+        return accepted([&] {
+            Sweep sweep;
+            add(sweep, std::string(bytes), "a file");
+            const Spec spec{.words = {"x", std::string(bytes.substr(0, 12))}, .axes = sweep.axes, .tasks = sweep.checked_size()};
+            Parameters parameters(sweep.axes, [&](auto offset, auto length) { return sweep.rows.substr(offset, length); });
+            require(spec.tasks >= 1 && !CommandTemplate(spec).fill(spec.tasks, parameters.of(spec.tasks)).empty());
+        });
+    };
+    const bool is_commands = expands(add_commands);
+    return expands(add_table) || is_commands;
+}
+
+bool slurm(std::string_view bytes) {
+    const std::string text(bytes);
+    Discovery found;
+    slurm::read_site({text, text, text, text}, "", "", found);
+    const auto submission = slurm::read_sbatch({.started = true, .status = 1, .output = text, .errors = text}, 2);
+    require(submission.jobs.size() == 2 || !submission.trouble.empty());
+    return !slurm::read_squeue(bytes).empty() || !slurm::read_sacct(bytes).empty();
+}
+
+constexpr Target kTargets[] = {
+    {"journal", journal, journal_samples},
+    {"claim_log", claim_log, claim_log_samples},
+    {"range", range, [] { return Strings{"1-5,7,9-4000000000", "1980..2017", "-0.5..02.50:0.25"}; }},
+    {"units", units, [] { return Strings{"1.5GiB", "500M", "1h30m", "1-12:00:00", "250ms"}; }},
+    {"table", table, [] { return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n"}; }},
+    {"slurm", slurm, [] { return Strings{"7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4\nMaxArraySize = 9\n"}; }},
+};
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+}  // namespace ferry::fuzz
