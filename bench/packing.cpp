@@ -11,7 +11,7 @@ namespace {
 using namespace ferry;
 
 constexpr unsigned kWorkers = 1000;
-constexpr std::size_t kTasks = 200'000;
+constexpr std::size_t kTasks = 100'000;
 constexpr Seconds kMedian = 20;
 
 sim::Scenario skewed_sweep(Seconds cache_time) {

@@ -1,5 +1,6 @@
 // run, wait and resume: the commands that stay with a run until it ends.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
@@ -41,6 +42,16 @@ void show_plan(const Proposal& proposal) {
     }
 }
 
+KeepTrying patient_until_interrupted() {
+    return [told = std::string()](const std::string& trouble) mutable {
+        if (!trouble.empty() && std::exchange(told, trouble) != trouble) {
+            say("The scheduler gave no clear answer, so ferry is checking and will try again. It said: " +
+                printable(trouble));
+        }
+        return !signal_is_pending(SIGINT);
+    };
+}
+
 void say_how_to_return(const RunStatus& status) {
     say(fmt::format("  follow it:  ferry wait {0}\n  stop it:    ferry cancel {0}", status.id));
 }
@@ -52,6 +63,7 @@ int conclude(Watch& watch, bool json) {
     say(fmt::format("{} {} after {}: {}", title_of(status),
                     paint(name_of(status.state), done ? Colour::green : Colour::red), format_span(status.elapsed),
                     progress_of(status)));
+    for (const auto& warning : warnings_about(watch.run())) print_errors(error_text(warning, "", "warning:"));
     for (const auto& complaint : complaints_about(watch)) say_error(complaint.what, complaint.next_step);
     if (done && status.tasks.total > 1 && !json) say(fmt::format("  their output: ferry logs {}", status.id));
     return done ? 0 : kExitFailed;
@@ -65,6 +77,7 @@ int attach(Watch& watch, const Arguments& arguments, EntryNumber since) {
     std::optional<LogFollower> follower;
     if (streams) follower.emplace(table.emplace(watch), RangeSet(1, 1), since);
     Progress progress(streams);
+    bool mid_line = false;
     for (; !signal_is_pending(SIGINT); sleep_until_signal(watch.pace())) {
         watch.refresh();
         if (table && follower) {
@@ -72,11 +85,13 @@ int attach(Watch& watch, const Arguments& arguments, EntryNumber since) {
             follower->advance([&](Stream stream, std::string_view bytes) {
                 progress.clear();
                 if (!signal_is_pending(SIGINT)) relay(stream, bytes);
+                if (stream == Stream::errors || isatty(STDOUT_FILENO) == 1) mid_line = !bytes.ends_with('\n');
             });
             flush_data();
         }
         if (watch.is_over()) {
             progress.clear();
+            if (mid_line) say("");
             return conclude(watch, json);
         }
         progress.show(watch.status());
@@ -108,10 +123,14 @@ int run_command_line(const Arguments& arguments) {
     for (const auto& note : proposal.notes()) say(note);
     if (arguments.has("dry-run")) {
         arguments.has("json") ? print_data(to_json(proposal) + "\n") : show_plan(proposal);
+        if (const auto refusal = proposal.rehearse()) {
+            print_errors(
+                error_text("the scheduler would refuse this:\n" + refusal->message, refusal->advice, "warning:"));
+        }
         return 0;
     }
     catch_signals({SIGINT});  // a submission is never left half made
-    return follow_or_detach(proposal.submit(), arguments, 0);
+    return follow_or_detach(proposal.submit(patient_until_interrupted()), arguments, 0);
 }
 
 int wait_command(const Arguments& arguments) {
@@ -126,7 +145,7 @@ int resume_command(const Arguments& arguments) {
     const auto since = run->ledger().length;
     if (!run->ledger().succeeded()) {
         catch_signals({SIGINT});
-        for (const auto& note : resume(*run, typed)) say(note);
+        for (const auto& note : resume(*run, typed, patient_until_interrupted())) say(note);
         return follow_or_detach(std::move(run), arguments, since);
     }
     const auto status = Watch(std::move(run)).status();

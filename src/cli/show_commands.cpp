@@ -162,6 +162,9 @@ int status_command(const Arguments& arguments) {
         array.close();
     } else {
         print_lines(describe());
+        for (const auto& warning : one ? warnings_about(watches.front().run()) : Strings()) {
+            print_data("\n" + error_text(warning, "", "warning:"));
+        }
         for (const auto& complaint : one ? complaints_about(watches.front()) : std::vector<Complaint>()) {
             print_data("\n" + error_text(complaint.what, complaint.next_step, "error:"));
         }

@@ -27,6 +27,7 @@ constexpr auto names_of(Outcome /*unused*/) {
 }
 
 struct Attempt {
+    static constexpr bool kSparse = true;
     TaskId task = 0;
     EntryNumber claim = 0;
     std::uint32_t number = 0;

@@ -12,6 +12,7 @@
 namespace ferry {
 
 struct Timing {
+    static constexpr bool kSparse = true;
     std::uint64_t count = 0;
     Seconds total = 0;
     Seconds longest = 0;
@@ -27,6 +28,7 @@ struct Timing {
 
 // How many attempts fitted into the limits that all tasks get, and how many did not.
 struct Growth {
+    static constexpr bool kSparse = true;
     std::uint64_t fitted = 0;
     std::uint64_t outgrew = 0;
     void fields(auto& visit) { visit("fitted", fitted)("outgrew", outgrew); }
@@ -34,18 +36,21 @@ struct Growth {
 
 // What became of tasks that a worker held.
 struct Report {
+    static constexpr bool kSparse = true;
     RangeSet done;
     Pool failed;
     Pool again;        // to be run by anyone, the unstarted included
     RangeSet faulted;  // those that failed by themselves, whether or not they get another attempt
     bool progress = false;
-    Timing timing;
+    Timing timing;   // of attempts that ran their course
+    Timing failing;  // of the others, which say nothing of how long a task takes
     Growth memory;
     Growth time;
     std::vector<Attempt> running;
     std::uint64_t journal_length = 0;  // the report covers the journal up to here
     void fields(auto& visit) {
         visit("done", done)("failed", failed)("again", again)("faulted", faulted)("progress", progress);
+        visit("failing", failing);
         visit("timing", timing)("memory", memory)("time", time)("running", running)("journal_length", journal_length);
     }
 };

@@ -207,6 +207,7 @@ private:
     void learn_from(const Report& report, const std::string& host_name) {
         if (report.progress) note_progress();
         epoch_.timing.add(report.timing);
+        epoch_.failing.add(report.failing);
         for (auto [sum, part] : {std::pair{&epoch_.memory, report.memory}, {&epoch_.time, report.time}}) {
             sum->fitted += part.fitted;
             sum->outgrew += part.outgrew;

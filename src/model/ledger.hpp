@@ -21,6 +21,7 @@ struct Batch {
 
 // A job that the run counts on.
 struct Seat {
+    static constexpr bool kSparse = true;
     SeatId id;
     std::string job;
     EntryNumber changed_at = 0;  // a listing older than this entry says nothing about the seat
@@ -44,6 +45,7 @@ struct Seat {
 };
 
 struct PastJob {
+    static constexpr bool kSparse = true;
     std::string job;
     Role role = Role::worker;
     JobState state = JobState::completed;
@@ -70,6 +72,7 @@ struct Epoch {
     Seconds began_at = 0;
     bool started = false;  // a worker has joined
     Timing timing;
+    Timing failing;
     Seconds longest_unfinished = 0;
     Growth memory;
     Growth time;
@@ -97,7 +100,7 @@ struct Epoch {
         visit("pardoned", pardoned)("barren_rounds", barren_rounds)("progress_at", progress_at);
         visit("lost_a_job", lost_a_job)("closers", closers)("worker_cap", worker_cap)("time_cap", time_cap);
         visit("trouble", trouble)("mailed", mailed)("stop", stop)("ended_at", ended_at)("notified", notified);
-        visit("closed", closed);
+        visit("failing", failing)("closed", closed);
     }
 };
 

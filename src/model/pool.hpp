@@ -6,6 +6,7 @@
 namespace ferry {
 
 struct Needs {
+    static constexpr bool kSparse = true;
     unsigned attempts = 0;
     unsigned failures = 0;  // its own, which use up --retries
     unsigned strikes = 0;   // for being there when a worker died
@@ -23,6 +24,7 @@ struct Needs {
 };
 
 struct Lane {
+    static constexpr bool kSparse = true;
     Needs needs;
     RangeSet tasks;
     void fields(auto& visit) { visit("needs", needs)("tasks", tasks); }

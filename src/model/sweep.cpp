@@ -81,6 +81,10 @@ std::optional<Axis> parse_number_range(std::string_view text) {
     }
     const auto size = std::abs(distance) / stride + 1;
     if (size > kMaxTasks) throw too_many_tasks();
+    if (size == 1 && distance != 0 && !has_step) {
+        throw bad_input(in_quotes(text) + " needs a step, since its ends are less than 1 apart",
+                        std::string(text) + ":0.1");
+    }
     return Axis{.size = static_cast<std::uint32_t>(size),
                 .numbers = NumberRange{first, distance < 0 ? -stride : stride, static_cast<unsigned>(decimals),
                                        static_cast<unsigned>(std::max(padding_of(*from), padding_of(*to)))}};

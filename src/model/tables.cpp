@@ -49,7 +49,8 @@ void check_row(const Strings& cells, const Strings& header, const std::string& n
     if (cells.size() < width || spills) {
         throw bad_input(fmt::format("line {} of {} has {}, but the header names {}", line, name,
                                     counted(cells.size(), "value"), counted(width, "column")),
-                        "give every row one value a column, and put quotes around a value that holds the separator");
+                        "give every row one value a column, and put quotes around a value that holds the separator\n"
+                        "from R's write.table, use row.names = FALSE");
     }
     for (std::size_t i = 1; i < width; ++i) {
         if (header[i].empty() && !cells[i].empty()) {

@@ -22,7 +22,7 @@ bool goes_one_by_one(const Ledger& ledger, const Seat& seat, const Needs& needs)
 }
 
 double range_size(const Ledger& ledger, const Seat& seat, const Appetite& appetite) {
-    const auto each = std::max(ledger.epoch.timing.mean(), 1e-6);
+    const auto each = std::max(mean_attempt_time(ledger), 1e-6);
     double all_slots = 0;
     for (const auto& other : ledger.seats) {
         if (!ledger.is_worker(other)) continue;

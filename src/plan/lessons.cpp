@@ -25,19 +25,39 @@ bool is_the_rule(const Growth& growth, const Ledger& ledger) {
 
 }  // namespace
 
+// Quick tasks finish first, so a few results beside many running tasks, or beside overdue ones, say little.
+bool is_timed(const Ledger& ledger) {
+    std::uint64_t busy = 0;
+    std::uint64_t overdue = 0;
+    for (const auto& seat : ledger.seats) {
+        if (!seat.held.empty()) (seat.overdue ? overdue : busy) += seat.slots;
+    }
+    const auto enough = std::max<std::uint64_t>(busy + overdue, tunable::kTimesToTrust);
+    return ledger.epoch.timing.count >= enough && (overdue == 0 || overdue < busy);
+}
+
+Seconds mean_attempt_time(const Ledger& ledger) {
+    auto all = ledger.epoch.timing;
+    all.add(ledger.epoch.failing);
+    return all.mean();
+}
+
 std::optional<Seconds> expected_time(const Ledger& ledger, const Fit& fit) {
     const auto& epoch = ledger.epoch;
     if (fit.whole_time && fit.time > 0) return fit.time;
-    if (epoch.timing.count > 0) return epoch.timing.mean();
+    if (is_timed(ledger)) return epoch.timing.mean();
     if (epoch.terms.time.typed) return fit.time;
-    const auto hint = std::max(epoch.terms.remembered_task_time, epoch.longest_unfinished);
-    return hint > 0 ? std::optional(hint) : std::nullopt;
+    const auto hint = std::max({epoch.terms.remembered_task_time, epoch.longest_unfinished, epoch.timing.mean()});
+    // Early results are a lower bound: good for adding workers, and not for doing without them.
+    const bool calls_for_more = hint * ledger.tasks > tunable::kFirstWorkers * ledger.site().min_job_time;
+    return epoch.terms.remembered_task_time > 0 || calls_for_more ? std::optional(hint) : std::nullopt;
 }
 
 Seconds time_needed(const Ledger& ledger, const Fit& fit) {
-    const auto& timing = ledger.epoch.timing;
-    if (fit.whole_time || timing.count == 0) return fit.time;
-    const auto likely = std::max(2 * timing.mean(), tunable::kTimeSlack * timing.longest);
+    const auto& epoch = ledger.epoch;
+    if (fit.whole_time || epoch.timing.count + epoch.failing.count == 0) return fit.time;
+    const auto longest = std::max({epoch.timing.longest, epoch.failing.longest, epoch.longest_unfinished});
+    const auto likely = std::max(2 * epoch.timing.mean(), tunable::kTimeSlack * longest);
     return fit.time > 0 ? std::min(fit.time, likely) : likely;
 }
 

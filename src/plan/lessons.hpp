@@ -5,6 +5,10 @@
 
 namespace ferry {
 
+// Whether this run's own measurements can be planned on.
+bool is_timed(const Ledger& ledger);
+// Failures included: how quickly a worker gets through a range.
+Seconds mean_attempt_time(const Ledger& ledger);
 // How long a task is likely to take: measured in this run, else typed, else as in the script's last run.
 std::optional<Seconds> expected_time(const Ledger& ledger, const Fit& fit);
 // How much of a job must be left for the task to be worth starting.

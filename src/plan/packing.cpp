@@ -123,7 +123,7 @@ private:
         if (site_.embedded) return 0;
         const auto pace = std::max(expected_time(ledger_, fit).value_or(0), terms_.stagger * all_slots);
         const auto one_task = terms_.time.typed ? fit.time : std::min(fit.time, site_.min_job_time);
-        const auto last_task = time_needed(ledger_, fit);
+        const auto last_task = is_timed(ledger_) ? time_needed(ledger_, fit) : fit.time;
         const auto all_tasks = (tasks_each - 1) * pace * tunable::kTimeSlack + last_task;
         const auto chosen = std::min(
             {all_tasks, tunable::kLongestChosenJob, site_.usual_queue_time > 0 ? site_.usual_queue_time : all_tasks});
@@ -229,6 +229,9 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
     for (const auto& part : packing.orders) count += part.count;
     Strings lines{describe(order, count)};
     if (!order.capped_by.empty()) lines.push_back("The number is set by " + order.capped_by + ".");
+    if (const auto used = order.shape.slots * terms.cpus; order.shape.whole_node && used < order.shape.cpus) {
+        lines.push_back(fmt::format("Only {} of a node's {} are used.", used, counted(order.shape.cpus, "core")));
+    }
     if (terms.site.embedded) return lines;
     const auto each = expected_time(ledger, order.shape.fit);
     if (ledger.tasks > 1 && each) {

@@ -14,14 +14,23 @@ std::optional<Seconds> shorter_time(const Ledger& ledger, const Shape& shape) {
     return shorter < shape.time ? std::optional(shorter) : std::nullopt;
 }
 
-// The tasks that ran out of memory, and now ask for more than any node will give.
+// The tasks that ran out of memory or time, and now ask for more than the site will give.
 RangeSet outgrown_the_site(const Ledger& ledger, const Shape& shape) {
     RangeSet tasks;
-    for (const auto& lane : ledger.open.lanes()) {
-        const bool grown = lane.needs.memory_doublings > 0 && lane.needs.attempts > 0;
-        if (grown && fit_of(ledger.raised(lane.needs), ledger.terms()) == shape.fit) tasks += lane.tasks;
+    for (const auto& [needs, waiting] : ledger.open.lanes()) {
+        const bool grown = needs.memory_doublings + needs.time_doublings > 0 && needs.attempts > 0;
+        if (grown && fit_of(ledger.raised(needs), ledger.terms()) == shape.fit) tasks += waiting;
     }
     return tasks;
+}
+
+// A closer matters more than one worker among several, so a waiting one gives up its place.
+Retreat make_room_for_helper(const Ledger& ledger, event::Refused event) {
+    const auto can_go = [&](const Seat& seat) { return ledger.is_worker(seat) && !seat.joined() && !seat.job.empty(); };
+    const auto last = std::find_if(ledger.seats.rbegin(), ledger.seats.rend(), can_go);
+    if (last == ledger.seats.rend() || ledger.worker_count() < 2) return {{event}};
+    event.worker_cap = ledger.worker_count() - 1;
+    return {{event, event::Withdraw{last->id}}, true, {last->job}};
 }
 
 }  // namespace
@@ -34,7 +43,9 @@ Retreat retreat_from(const Ledger& ledger, EntryNumber batch, const Refusal& ref
     if (intent.mail && (ledger.ended() || refusal.objection != Objection::too_many_jobs)) {
         return {{event, event::Mailed{*intent.mail}}, true};
     }
-    if (intent.role != Role::worker) return {{event}};
+    if (intent.role != Role::worker) {
+        return refusal.objection == Objection::too_many_jobs ? make_room_for_helper(ledger, event) : Retreat{{event}};
+    }
 
     if (refusal.objection == Objection::too_many_jobs) {
         const auto in_other_batch = [&](const Seat& seat) { return seat.id.batch != batch && ledger.is_worker(seat); };
@@ -44,11 +55,11 @@ Retreat retreat_from(const Ledger& ledger, EntryNumber batch, const Refusal& ref
     }
     if (refusal.objection == Objection::too_long) {
         event.time_cap = shorter_time(ledger, intent.shape);
-        return {{event}, event.time_cap.has_value()};
+        if (event.time_cap) return {{event}, true};
+    } else if (!ledger.avoided_hosts().empty()) {
+        return {{event, event::Pardon{}}, true};
     }
-    if (!ledger.avoided_hosts().empty()) return {{event, event::Pardon{}}, true};
-    const auto hopeless =
-        refusal.objection == Objection::too_large ? outgrown_the_site(ledger, intent.shape) : RangeSet();
+    const auto hopeless = refusal.objection == Objection::other ? RangeSet() : outgrown_the_site(ledger, intent.shape);
     if (!hopeless.empty()) return {{event, event::Abandon{hopeless}}, true};
     return {{event}};
 }

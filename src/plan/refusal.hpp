@@ -16,6 +16,7 @@ struct Refusal {
 struct Retreat {
     Events events;
     bool asks_for_less = false;  // if not, asking again at once would be refused again
+    Strings cancel;
 };
 
 Retreat retreat_from(const Ledger& ledger, EntryNumber batch, const Refusal& refusal);

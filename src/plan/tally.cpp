@@ -49,9 +49,8 @@ void Tally::measure(const Result& result) {
     if (needs == nullptr || result.outcome == Outcome::interrupted || result.outcome == Outcome::crowded_out) return;
     const bool no_memory = result.outcome == Outcome::out_of_memory;
     const bool no_time = result.outcome == Outcome::timeout;
-    // One that died early says nothing of how long tasks take.
-    if (!no_memory || !memory_.can_grow(needs->memory_doublings))
-        report_.timing.add({1, result.seconds, result.seconds});
+    const bool ran_its_course = result.outcome == Outcome::done || no_time || result.outcome == Outcome::cut_short;
+    (ran_its_course ? report_.timing : report_.failing).add({1, result.seconds, result.seconds});
     if (result.outcome != Outcome::done && !no_memory && !no_time) return;
     if (needs->memory_doublings == common_.memory_doublings && !no_time) {
         ++(no_memory ? report_.memory.outgrew : report_.memory.fitted);

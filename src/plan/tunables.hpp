@@ -11,7 +11,8 @@ constexpr Seconds kGuessedTime = 3 * kHour;
 constexpr double kGuessCeiling = 4;  // a guess doubles at most twice
 
 // Packing.
-constexpr unsigned kFirstWorkers = 10;       // while no task time is known
+constexpr unsigned kFirstWorkers = 10;  // while no task time is known
+constexpr unsigned kTimesToTrust = 3;
 constexpr unsigned kWidestWorker = 8;        // slots, where the job limit calls for more than one
 constexpr double kTimeSlack = 1.25;          // tasks vary
 constexpr Seconds kJobMargin = kMinute;      // for a job to start and to leave
@@ -47,7 +48,7 @@ constexpr double kShareForgone = 0.15;
 constexpr Seconds kSyncInterval = 10;
 constexpr Seconds kLocalLookInterval = 1;  // at the claim log, for a stop or a raised limit
 constexpr Seconds kLookInterval = 5;
-constexpr double kWorkersPerLook = 20;  // with more, each looks less often, to spare the file system
+constexpr double kWorkersPerLook = 10;  // with more, each looks less often, to spare the file system
 constexpr Seconds kKillGrace = 2;       // between asking a task to end and ending it
 constexpr Seconds kOutputLinger = 1;    // for what a finished task left in the background, such as a `tee`
 constexpr Seconds kSignalDoubt = 0.3;   // a scheduler may signal a task just before it signals the worker

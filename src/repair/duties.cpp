@@ -8,8 +8,7 @@
 namespace ferry {
 namespace {
 
-constexpr unsigned kLaunchAttempts = 3;
-constexpr Seconds kLeaverPatience = 15;
+constexpr unsigned kLaunchAttempts = 4;
 
 Seconds doubt_interval(const Site& site) { return std::min(site.poll_interval, tunable::kDoubtInterval); }
 
@@ -53,29 +52,32 @@ std::optional<event::Join> claim_seat(const Ledger& ledger, SeatId seat, const J
     return event::Join{seat, self.job, self.host, slots_to_join_with(ledger, *found)};
 }
 
-std::optional<Refusal> launch(RunHandle& run) {
+std::optional<Refusal> launch(RunHandle& run, const KeepTrying& keep_trying) {
     Repairer repairer(run);
     repairer.tend();
     const auto& ledger = run.ledger();
+    const auto has_job = [](const Seat& seat) { return !seat.job.empty(); };
+    const auto has_taken_hold = [&] {
+        const auto counts = [&](const Seat& seat) {
+            return has_job(seat) && (ledger.is_worker(seat) || ledger.open.empty());
+        };
+        return ledger.epoch.started || !ledger.accepts_work() || std::ranges::any_of(ledger.seats, counts);
+    };
     std::set<EntryNumber> unanswered;
-    const auto is_placed = [&] {
-        bool all = !ledger.ended() || ledger.epoch.closed;
+    const auto is_finished = [&] {
+        if (ledger.ended() ? ledger.epoch.closed : std::ranges::all_of(ledger.seats, has_job)) return true;
         for (const auto& seat : ledger.seats) {
-            if (seat.job.empty()) unanswered.insert(seat.id.batch);
-            all &= !seat.job.empty();
+            if (!has_job(seat) && ledger.is_worker(seat)) unanswered.insert(seat.id.batch);
         }
-        return all;
+        const bool hopeless = repairer.refusal() || (unanswered.size() > kLaunchAttempts && !has_taken_hold());
+        return hopeless || (keep_trying && !keep_trying(ledger.epoch.trouble));
     };
     const auto patience = 2 * ledger.site().command_timeout + kMinute;
-    const auto answered = [&] { return is_placed() || repairer.refusal() || unanswered.size() > 3 * kLaunchAttempts; };
-    persist(run, repairer, patience, answered);
-    if (ledger.epoch.started || !ledger.accepts_work()) return {};
-    if (repairer.refusal()) return repairer.refusal();
-    const auto has_job = [&](const Seat& seat) {
-        return !seat.job.empty() && (ledger.is_worker(seat) || ledger.open.empty());
-    };
-    if (std::ranges::any_of(ledger.seats, has_job)) return {};
-    return Refusal{Objection::other, ledger.epoch.trouble, "try again when the scheduler answers"};
+    if (!persist(run, repairer, patience, is_finished) && has_taken_hold())
+        persist(run, repairer, 2 * patience, is_finished);
+    if (has_taken_hold()) return {};
+    return repairer.refusal().value_or(
+        Refusal{Objection::other, ledger.epoch.trouble, "again, when the scheduler answers"});
 }
 
 void tend_after_leaving(RunHandle& run, bool signalled) {
@@ -89,12 +91,13 @@ void tend_after_leaving(RunHandle& run, bool signalled) {
     }
     repairer.tend();
     run.errands->tend_dependants();
-    // A waiting closer will see to the rest. With none, nobody else may come.
+    // A closer, or a worker that is not in doubt, will see to the rest. With neither, nobody else may come.
     const auto& ledger = run.ledger();
-    const auto is_covered = [&] {
-        return ledger.epoch.closed || ledger.worker_count() > 0 || !waiting_closers(ledger).empty();
+    const auto will_tend = [&](const Seat& seat) {
+        return !ledger.intent_of(seat).mail && !seat.job.empty() && (!ledger.is_worker(seat) || seat.doubts.empty());
     };
-    persist(run, repairer, kLeaverPatience, is_covered);
+    persist(run, repairer, ledger.site().cache_time + 2 * ledger.site().command_timeout,
+            [&] { return ledger.epoch.closed || std::ranges::any_of(ledger.seats, will_tend); });
 }
 
 void tend_neighbour(RunHandle& run, bool as_parent) {

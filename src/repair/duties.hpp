@@ -5,8 +5,10 @@
 
 namespace ferry {
 
+// Told the scheduler's last complaint before each pause.
+using KeepTrying = std::function<bool(const std::string& trouble)>;
 // Gets the first jobs of an epoch to the scheduler. A refusal, or a scheduler that never answers, is returned.
-std::optional<Refusal> launch(RunHandle& run);
+std::optional<Refusal> launch(RunHandle& run, const KeepTrying& keep_trying = {});
 // By a worker that has left. `signalled` says that the scheduler, or somebody, told it to stop.
 void tend_after_leaving(RunHandle& run, bool signalled);
 // By another run: a dependant may now have tasks to release, and a parent may have died unnoticed.

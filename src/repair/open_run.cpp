@@ -18,15 +18,15 @@ public:
     RealErrands(RunDirectory directory, const Spec& spec) : directory_(std::move(directory)), spec_(spec) {}
 
     void notify(const Ledger& ledger) override {
-        auto environment = directory_.read_environment(ledger.terms().environment_file);
-        for (auto& [name, value] : to_environment(ledger.terms().env)) environment[name] = value;
+        auto environment =
+            with_assignments(directory_.read_environment(ledger.terms().environment_file), ledger.terms().env);
         environment["FERRY_RUN"] = std::to_string(spec_.number);
         environment["FERRY_STATE"] = name_of(state_of(ledger));
         const auto result = run_command({.words = {"/bin/sh", "-c", ledger.terms().notify},
                                          .environment = environment,
                                          .folder = spec_.workdir,
                                          .timeout = kNotifyTimeout});
-        if (result.ok()) return;
+        if (result.ok()) return remove_tree(directory_.jobs_folder() + "/notify.log");
         note("notify", fmt::format("--notify exited {}\n{}{}", result.status, result.output, result.errors));
     }
 

@@ -196,7 +196,11 @@ JobRequest Repairer::request_for(EntryNumber batch, const event::Intent& intent)
     if (ledger.worker_count() > 0) return request;
     request.after.insert(request.after.end(), parent_jobs_.begin(), parent_jobs_.end());
     // With no worker to wait for, closers would follow one another without a pause.
-    if (ledger.epoch.closers > 1 || request.after.empty()) request.delay = 2 * ledger.site().poll_interval;
+    if (ledger.epoch.closers > 1 || request.after.empty()) {
+        // A parent's end wakes its dependants, so their own closers are only a safeguard, and come ever more rarely.
+        const auto doublings = ledger.blocked.empty() ? 1 : std::min(2 * ledger.epoch.closers, 16U);
+        request.delay = std::min(std::ldexp(ledger.site().poll_interval, static_cast<int>(doublings)), kHour);
+    }
     return request;
 }
 
@@ -211,7 +215,7 @@ void Repairer::submit(EntryNumber batch, const event::Intent& intent) {
         retreat = retreat_from(ledger, batch, *submission.refusal);
         return retreat.events;
     });
-    if (retreat.asks_for_less) return;
+    if (cancel(retreat.cancel) && retreat.asks_for_less) return;
     const auto again_at = run_.clock->now() + run_.ledger().site().poll_interval;
     if (for_workers) {
         refusal_ = submission.refusal;

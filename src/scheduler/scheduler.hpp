@@ -46,6 +46,8 @@ public:
 
     // Whatever cannot be found out stays unknown: a site with no accounting is no error.
     virtual Discovery discover(const std::string& account, const std::string& queue) = 0;
+    // Throws for an --option that would contradict what ferry plans with.
+    virtual void check_options(const Strings& /*options*/) const {}
     [[nodiscard]] virtual Strings command_for(const JobRequest& request) const = 0;
     virtual Submission submit(const JobRequest& request) = 0;
     // Whether it would be refused. Submits nothing.

@@ -1,6 +1,7 @@
 #include "service/failures.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include "service/logs.hpp"
 
@@ -87,6 +88,24 @@ Failures group_failures(TaskTable& table) {
     std::ranges::stable_sort(failures.groups, std::greater<>(), [](const auto& group) { return group.tasks.size(); });
     if (outgrew) measure_successes(table, failures);
     return failures;
+}
+
+Strings warnings_about(const RunHandle& run) {
+    Strings warnings;
+    const auto& epoch = run.ledger().epoch;
+    if (struct stat about{}; stat(run.spec.script.c_str(), &about) == 0) {
+        const auto edited =
+            static_cast<Seconds>(about.st_mtim.tv_sec) + static_cast<Seconds>(about.st_mtim.tv_nsec) / 1e9;
+        if (edited > epoch.began_at && edited < epoch.ended_at.value_or(calendar_time())) {
+            warnings.push_back(
+                fmt::format("{} was edited during the run, so tasks may have run different code\n"
+                            "(`code` in `ferry tasks {} --json` tells which)",
+                            printable(base_name(run.spec.script)), run.spec.number));
+        }
+    }
+    const auto notify = run.directory.disk().read_part(run.directory.jobs_folder() + "/notify.log", 0, kTailBytes);
+    if (epoch.notified && !notify.empty()) warnings.push_back(notify);
+    return warnings;
 }
 
 Strings last_job_words(const RunHandle& run) {

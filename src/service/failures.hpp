@@ -22,6 +22,8 @@ struct Failures {
 };
 
 Failures group_failures(TaskTable& table);
+// What went wrong without failing a task.
+Strings warnings_about(const RunHandle& run);
 // The end of what the run's jobs themselves said: why none could start, say.
 Strings last_job_words(const RunHandle& run);
 

@@ -8,6 +8,7 @@
 #include "model/tables.hpp"
 #include "service/places.hpp"
 #include "service/runs.hpp"
+#include "service/slips.hpp"
 #include "software/launcher.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
@@ -59,6 +60,10 @@ void add_each(Sweep& sweep, const std::string& text) {
     sweep.open_axis({name});
     const auto list = split_list(values);
     for (const auto& value : list) {
+        if (const auto range = parse_number_range(value); range && range->numbers) {
+            for (std::uint32_t i = 0; i < range->size; ++i) sweep.add_row({number_at(*range->numbers, i)});
+            continue;
+        }
         for (const auto& row :
              is_glob(value, list.size() == 1) ? matches_of(value) : Strings{without_glob_escapes(value)}) {
             sweep.add_row({row});
@@ -175,6 +180,7 @@ Draft draft_run(const RunRequest& request, const std::string& cluster, const Env
     draft.spec.axes = std::move(sweep.axes);
     draft.rows = std::move(sweep.rows);
     set_command(request, environment, draft.spec);
+    draft.notes = likely_slips(request, draft);
     return draft;
 }
 

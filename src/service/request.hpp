@@ -26,6 +26,7 @@ struct Draft {
     Spec spec;
     std::string rows;
     std::vector<std::uint32_t> parents_seen;
+    Strings notes;
 };
 
 // Reads the tables and checks the command. `environment` is the one that tasks will have.

@@ -26,7 +26,7 @@ Registration find_run(const std::string& reference) {
         names.push_back(run->name);
     }
     if (!project.empty()) throw bad_input("there is no run of the project in " + printable(project), "ferry status");
-    const auto meant = near_miss(reference, names);
+    const auto meant = near_miss(reference.substr(0, reference.rfind('.')), names);
     throw bad_input("there is no run named " + in_quotes(reference),
                     meant ? "did you mean " + in_quotes(*meant) + "?" : "ferry status");
 }

@@ -8,6 +8,7 @@
 #include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/hash.hpp"
 #include "util/platform.hpp"
 
 namespace ferry {
@@ -53,10 +54,14 @@ Limit limit_from(std::optional<double> typed, std::optional<double> ceiling, Roo
 void set_limits(const Settings& settings, Terms& terms) {
     const auto& site = terms.site;
     const bool guesses = !site.embedded;
+    auto memory_guess = tunable::kGuessedMemory;
+    if (const auto& node = site.common_node; terms.whole_node && node.memory > tunable::kWorkerHeadroom) {
+        memory_guess = (node.memory - tunable::kWorkerHeadroom) / std::max(1U, node.cpus / terms.cpus);
+    }
     terms.memory =
         limit_from(settings.amount("mem"), settings.amount("max_mem"),
-                   {guesses ? static_cast<double>(tunable::kGuessedMemory) : 0,
-                    static_cast<double>(site.common_node.memory), static_cast<double>(site.largest_node.memory)});
+                   {guesses ? static_cast<double>(memory_guess) : 0, static_cast<double>(site.common_node.memory),
+                    static_cast<double>(site.largest_node.memory)});
     terms.time = limit_from(settings.amount("time"), settings.amount("max_time"),
                             {guesses ? tunable::kGuessedTime : 0, site.usual_queue_time, site.max_job_time});
 }
@@ -124,7 +129,7 @@ Terms terms_from(const Settings& settings, const Site& site) {
 void choose_account(const Discovery& found, Arrangement& made) {
     auto& terms = made.terms;
     const auto names_one = [](const auto& option) {
-        return option.starts_with("-A") || option.starts_with("--account");
+        return contains(" " + option, " -A") || contains(" " + option, " --account");
     };
     if (!terms.account.empty() || std::ranges::any_of(terms.options, names_one)) return;
     terms.account = found.default_account;
@@ -147,12 +152,18 @@ Arrangement arrange(const std::string& cluster, const Settings& settings, const 
                         "one that starts with / or ~/");
     }
     Site site{.cache_time = platform::may_be_stale(existing_part_of(made.workspace)) ? kNetworkCacheTime : 0};
-    if (embedded) site.spool = state_folder() + "/local/" + platform::host_name();
+    // A run that a local task starts would wait for ever for the cores that the task holds, so it gets those.
+    const auto lender = embedded && !variable("FERRY_TASK").empty() ? variable(kLocalJobVariable) : "";
+    const auto lent = lender.empty() ? "" : "within/" + to_hex(hash_of(variable("FERRY_RUN") + " " + lender)) + "/";
+    if (embedded) site.spool = fmt::format("{}/local/{}{}", state_folder(), lent, platform::host_name());
     apply_overrides(settings, site);
 
     const auto asker = make_scheduler(cluster, {site, made.workspace, made.environment});
     auto found = asker->discover(settings.text("account"), settings.text("queue"));
     apply_overrides(settings, found.site);
+    if (!lender.empty())
+        found.site.common_node.cpus = std::max(1U, to_number<unsigned>(variable("FERRY_CPUS")).value_or(1));
+    asker->check_options(settings.list("options"));
     if (found.site.max_jobs > 0) {
         const auto listing = asker->list(real_clock().now());
         found.site.other_jobs = static_cast<unsigned>(

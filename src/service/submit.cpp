@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/command_template.hpp"
+#include "plan/lessons.hpp"
 #include "plan/packing.hpp"
 #include "plan/tunables.hpp"
 #include "repair/duties.hpp"
@@ -10,6 +11,7 @@
 #include "scheduler/job_script.hpp"
 #include "service/places.hpp"
 #include "service/runs.hpp"
+#include "software/launcher.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
@@ -41,6 +43,10 @@ void check_together(const Choices& typed, const Settings& all) {
         throw bad_input("--mail-on needs an address", "--mail ADDRESS");
 }
 
+Environment task_environment(const Settings& settings) {
+    return with_assignments(current_environment(), settings.list("env"));
+}
+
 std::string fingerprint_of(const Spec& spec) {
     const auto names = parameter_names(spec.axes);
     auto text = spec.workdir + shell_line(spec.words) + shell_line(names);
@@ -48,7 +54,8 @@ std::string fingerprint_of(const Spec& spec) {
     return to_hex(hash_of(text));
 }
 
-Seconds remembered_task_time(const std::string& command) {
+// A trial of a few quick tasks says nothing of the real thing, so it may only add workers.
+Seconds remembered_task_time(const std::string& command, TaskId tasks, const Site& site) {
     const auto runs = registry();
     auto numbers = runs.newest_first();
     numbers.resize(std::min(numbers.size(), kRunsRemembered));
@@ -59,7 +66,9 @@ Seconds remembered_task_time(const std::string& command) {
             ClaimLog log(RunDirectory(real_disk(), run->directory), real_clock());
             log.catch_up();
             const auto& epoch = log.ledger().epoch;
-            if (epoch.time.fitted > 0) return epoch.timing.mean();
+            const bool ample = epoch.timing.count >= std::min<std::uint64_t>(tasks, tunable::kFirstWorkers);
+            const bool slow = epoch.timing.mean() * tasks > tunable::kFirstWorkers * site.min_job_time;
+            if (ample || slow) return epoch.timing.mean();
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged old run must not bar a new one
         }
     }
@@ -110,11 +119,10 @@ Proposal::Proposal(const RunRequest& request) {
     const auto cluster = choose_cluster(request, files);
     const auto settings = files.for_cluster(cluster, request.typed);
     check_together(request.typed, settings);
-    auto environment = current_environment();
-    for (auto& [name, value] : to_environment(settings.list("env"))) environment[name] = value;
-    draft_ = draft_run(request, cluster, environment);
+    draft_ = draft_run(request, cluster, task_environment(settings));
 
     arrangement_ = arrange(cluster, settings);
+    arrangement_.notes.insert(arrangement_.notes.end(), draft_.notes.begin(), draft_.notes.end());
     const auto& spec = draft_.spec;
     registration_ = {.name = spec.name,
                      .cluster = cluster,
@@ -126,7 +134,7 @@ Proposal::Proposal(const RunRequest& request) {
     terms.typed = request.typed;
     terms.parents_seen = draft_.parents_seen;
     if (spec.tasks > 1 && !terms.site.embedded)
-        terms.remembered_task_time = remembered_task_time(registration_.command);
+        terms.remembered_task_time = remembered_task_time(registration_.command, spec.tasks, terms.site);
     if (workers() == 0) throw over_budget(ready_ledger());
 }
 
@@ -172,10 +180,12 @@ Strings Proposal::first_command() const {
     return CommandTemplate(spec()).fill(1, parameters.of(1));
 }
 
-std::unique_ptr<RunHandle> Proposal::submit() {
+std::optional<Refusal> Proposal::rehearse() const { return arrangement_.scheduler->rehearse(first_requests().at(0)); }
+
+std::unique_ptr<RunHandle> Proposal::submit(const KeepTrying& keep_trying) {
     // A dependant submits no worker yet, and a refusal should not wait for the weekend.
     if (!spec().dependencies.empty()) {
-        if (const auto refusal = arrangement_.scheduler->rehearse(first_requests().at(0))) {
+        if (const auto refusal = rehearse()) {
             throw refused(spec().cluster, *refusal);
         }
     }
@@ -183,7 +193,7 @@ std::unique_ptr<RunHandle> Proposal::submit() {
     registry().add(registration_);
     draft_.spec.number = registration_.number;
     try {
-        return create_and_launch();
+        return create_and_launch(keep_trying);
     } catch (const Error&) {
         remove_tree(registration_.directory);
         registry().take_back(registration_.number);
@@ -191,7 +201,7 @@ std::unique_ptr<RunHandle> Proposal::submit() {
     }
 }
 
-std::unique_ptr<RunHandle> Proposal::create_and_launch() {
+std::unique_ptr<RunHandle> Proposal::create_and_launch(const KeepTrying& keep_trying) {
     const RunDirectory directory(real_disk(), registration_.directory);
     directory.create(spec(), draft_.rows);
     arrangement_.terms.environment_file = directory.save_environment(arrangement_.environment);
@@ -201,14 +211,14 @@ std::unique_ptr<RunHandle> Proposal::create_and_launch() {
         RunDirectory(real_disk(), parent.directory).add_dependant(spec().uid, directory.path());
     }
     auto run = open_run(directory.path(), 0);
-    if (const auto refusal = launch(*run)) {
+    if (const auto refusal = launch(*run, keep_trying)) {
         discard(*run);
         throw refused(spec().cluster, *refusal);
     }
     return run;
 }
 
-Strings resume(RunHandle& run, const Choices& typed) {
+Strings resume(RunHandle& run, const Choices& typed, const KeepTrying& keep_trying) {
     const auto& ledger = run.ledger();
     const auto& spec = run.spec;
     auto choices = ledger.terms().typed;
@@ -221,10 +231,11 @@ Strings resume(RunHandle& run, const Choices& typed) {
         throw bad_input("the run's script, " + printable(spec.script) + ", is gone", "put it back");
     }
 
+    if (!spec.launcher.empty()) require_program(spec.launcher[0], spec.workdir, task_environment(settings));
     auto made = arrange(spec.cluster, settings, parent_of(run.directory.path()));
     auto& terms = made.terms;
     terms.typed = choices;
-    if (ledger.epoch.time.fitted > 0) terms.remembered_task_time = ledger.epoch.timing.mean();
+    if (is_timed(ledger)) terms.remembered_task_time = ledger.epoch.timing.mean();
     for (const auto& parent : spec.dependencies) {
         ClaimLog log(RunDirectory(real_disk(), parent.directory), real_clock());
         log.catch_up();
@@ -247,7 +258,7 @@ Strings resume(RunHandle& run, const Choices& typed) {
         throw bad_input(fmt::format("run {} has just been resumed", spec.number),
                         fmt::format("ferry wait {}", spec.number));
     connect_scheduler(run);
-    if (const auto refusal = launch(run)) {
+    if (const auto refusal = launch(run, keep_trying)) {
         stop_and_wait(run, {StopReason::refused, refusal->message}, tunable::kFinishGrace);
         throw refused(spec.cluster, *refusal);
     }

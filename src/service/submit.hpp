@@ -1,7 +1,7 @@
 // Starting a run, and starting it again.
 #pragma once
 
-#include "repair/repairer.hpp"
+#include "repair/duties.hpp"
 #include "service/request.hpp"
 #include "service/set_terms.hpp"
 #include "store/registry.hpp"
@@ -24,13 +24,15 @@ public:
     [[nodiscard]] Strings explanation() const;
     [[nodiscard]] std::vector<PlannedSubmission> submissions() const;
     [[nodiscard]] Strings first_command() const;
+    // Whether the scheduler would refuse it. Submits nothing.
+    [[nodiscard]] std::optional<Refusal> rehearse() const;
     // Leaves no run if it throws.
-    std::unique_ptr<RunHandle> submit();
+    std::unique_ptr<RunHandle> submit(const KeepTrying& keep_trying);
 
 private:
     [[nodiscard]] Ledger ready_ledger() const;
     [[nodiscard]] std::vector<JobRequest> first_requests() const;
-    std::unique_ptr<RunHandle> create_and_launch();
+    std::unique_ptr<RunHandle> create_and_launch(const KeepTrying& keep_trying);
 
     Draft draft_;
     Arrangement arrangement_;
@@ -38,6 +40,6 @@ private:
 };
 
 // Starts a new epoch for the tasks that are not done. Returns notes for the user. Does nothing if all are done.
-Strings resume(RunHandle& run, const Choices& typed);
+Strings resume(RunHandle& run, const Choices& typed, const KeepTrying& keep_trying);
 
 }  // namespace ferry

@@ -164,7 +164,7 @@ RunStatus Watch::status() const {
     const auto finished = std::min(tasks.total, tasks.done + tasks.failed + tasks.running);
     (status.stop || ledger.ended() ? tasks.cancelled : tasks.waiting) = tasks.total - finished;
     if (status.state == State::waiting && !status.stop) status.waiting_reason = waiting_reason();
-    if (timing.count > 0 && tasks.running > 0) {
+    if (tasks.running > 0 && timing.count >= tasks.running) {
         const auto running = static_cast<double>(tasks.running);
         const auto gap = std::max(timing.mean() / running, ledger.terms().stagger);
         status.time_left = gap * (static_cast<double>(tasks.waiting) + running / 2);

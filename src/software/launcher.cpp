@@ -29,22 +29,18 @@ Strings interpreter_of(const std::string& path, const std::string& word) {
         words = split_words(first_line.substr(2)).value_or(words);
     }
     const bool is_binary = head.find('\0') != std::string::npos;
-    if (words.empty() && !is_binary) words = {"bash"};
     if (words.empty() && access(path.c_str(), X_OK) != 0) {
-        throw bad_input(in_quotes(word) + " is neither a script nor a program that you may run",
-                        "chmod +x " + shell_quote(word));
+        throw bad_input(
+            "ferry cannot tell what runs " + in_quotes(word),
+            is_binary ? "chmod +x " + shell_quote(word)
+                      : "a name that ends in .R or .sh, a #! line, or: ferry run -- PROGRAM " + shell_quote(word));
     }
+    if (words.empty() && !is_binary) words = {"bash"};  // as a shell would
     if (first_line.ends_with('\r') && !words.empty() && base_name(words.back()).ends_with("sh")) {
         throw bad_input(in_quotes(word) + " has Windows line ends, which the shell cannot read",
                         "sed -i 's/\\r$//' " + shell_quote(word));
     }
     return words;
-}
-
-void require_program(const std::string& name, const std::string& folder, const Environment& environment) {
-    if (find_program(name, value_of(environment, "PATH"), folder)) return;
-    throw bad_input(in_quotes(name) + ", which runs this script, is not installed or not on PATH",
-                    "install it or load its module, then run this again");
 }
 
 Error not_found(const std::string& word, const std::string& folder) {
@@ -62,6 +58,12 @@ Error not_found(const std::string& word, const std::string& folder) {
 }
 
 }  // namespace
+
+void require_program(const std::string& name, const std::string& folder, const Environment& environment) {
+    if (find_program(name, value_of(environment, "PATH"), folder)) return;
+    throw bad_input(in_quotes(name) + ", which runs this script, is not installed or not on PATH",
+                    "install it or load its module, then run this again");
+}
 
 Launch plan_launch(const std::string& word, const std::string& folder, const Environment& environment) {
     const auto path = absolute_path(word, folder);

@@ -12,6 +12,7 @@ struct Launch {
 
 // Throws if `word` is neither a file in `folder` nor a program on the PATH, or if its interpreter is missing.
 Launch plan_launch(const std::string& word, const std::string& folder, const Environment& environment);
+void require_program(const std::string& name, const std::string& folder, const Environment& environment);
 // For lines that each come after these words.
 Launch plan_shell_lines(const std::string& folder, const Environment& environment);
 

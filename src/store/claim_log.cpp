@@ -7,12 +7,12 @@
 namespace ferry {
 namespace {
 
-// Entries at multiples of the stride carry the whole ledger; a large ledger goes only in every eighth of those.
+// Entries at multiples of the stride carry the whole ledger; a large ledger goes only in every other one.
 constexpr EntryNumber kStride = 32;
 constexpr std::size_t kLargeLedger = 128;
 
 bool carries_ledger(const Ledger& ledger) {
-    const auto stride = ledger.seats.size() + ledger.past.size() > kLargeLedger ? 8 * kStride : kStride;
+    const auto stride = ledger.seats.size() + ledger.past.size() > kLargeLedger ? 2 * kStride : kStride;
     return ledger.length > 0 && ledger.length % stride == 0;
 }
 

@@ -29,6 +29,11 @@ Strings to_assignments(const Environment& environment) {
     return assignments;
 }
 
+Environment with_assignments(Environment environment, const Strings& assignments) {
+    for (auto& [name, value] : to_environment(assignments)) environment[name] = std::move(value);
+    return environment;
+}
+
 std::string value_of(const Environment& environment, std::string_view name) {
     const auto found = environment.find(name);
     return found == environment.end() ? std::string() : found->second;

@@ -15,6 +15,7 @@ Environment current_environment();
 // From and to NAME=VALUE words.
 Environment to_environment(const Strings& assignments);
 Strings to_assignments(const Environment& environment);
+Environment with_assignments(Environment environment, const Strings& assignments);
 // Empty when unset.
 std::string value_of(const Environment& environment, std::string_view name);
 std::string variable(const char* name);

@@ -3,7 +3,8 @@
 //     void fields(auto& visit) { visit("name", name)("size", size); }
 //
 // Unknown keys are skipped and missing ones keep their default, so a format can gain fields. Text that is not
-// UTF-8 is kept as {"bytes": [...]}. This header is slow to compile: include it in few files.
+// UTF-8 is kept as {"bytes": [...]}. A struct whose numbers all default to zero may declare kSparse, and
+// its zeros are left out. This header is slow to compile: include it in few files.
 #pragma once
 
 #include <map>
@@ -34,13 +35,18 @@ template <template <class...> class Template, class... Arguments>
 constexpr bool kIs<Template<Arguments...>, Template> = true;
 
 struct Writer {
+    bool sparse = false;
     Value object = Value::object();
     template <class T>
     Writer& operator()(const char* key, const T& member) {
         if constexpr (requires { member.empty(); }) {
             if (member.empty()) return *this;
         }
-        if (auto encoded = encode(member); !encoded.is_null()) object[key] = std::move(encoded);
+        if constexpr (std::is_arithmetic_v<T>) {
+            if (sparse && member == T{}) return *this;
+        }
+        auto encoded = encode(member);
+        if (!encoded.is_null() && !(sparse && encoded.empty())) object[key] = std::move(encoded);
         return *this;
     }
 };
@@ -95,10 +101,12 @@ Value encode(const T& value) {
         std::visit([&](const auto& choice) { object[std::string(choice.kName)] = encode(choice); }, value);
         return object;
     } else {
-        detail::Writer writer;
-        const_cast<T&>(value).fields(writer);  // one list serves reading and writing; this visitor only reads
-        return std::move(writer.object);
+        detail::Writer writer{.sparse = requires {T::kSparse;
     }
+};
+const_cast<T&>(value).fields(writer);  // one list serves reading and writing; this visitor only reads
+return std::move(writer.object);
+}  // namespace ferry::json
 }
 
 template <class T>

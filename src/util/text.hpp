@@ -19,6 +19,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> lines_of(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool all_digits(std::string_view text);
 
 // The whole of `text` as a number, or nothing.

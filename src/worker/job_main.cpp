@@ -53,7 +53,8 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
     BackgroundRepair repair(run);
     Worker worker(run, seat, self,
                   {.make_runner = [&](EntryNumber id, unsigned slots) { return make_process_runner(run, id, slots); },
-                   .repair_soon = [&] { repair.start_if_needed(); }}, born);
+                   .repair_soon = [&] { repair.start_if_needed(); }},
+                  born);
     if (!worker.join()) return;
     worker.work();
     tend_after_leaving(run, worker.was_signalled());

@@ -119,6 +119,7 @@ public:
         return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP);
     }
     [[nodiscard]] bool told_to_yield() const override { return signal_is_pending(local::kNudge); }
+    [[nodiscard]] Seconds suspended() const override { return suspended_; }
     [[nodiscard]] Bytes resident() const override { return resident_; }
     [[nodiscard]] std::uint64_t output_length() const override { return output_.length(); }
     void sync_output() override { output_.sync(); }
@@ -129,14 +130,26 @@ private:
         for (const auto& process : processes_) {
             for (const auto& pipe : process.pipes) watched_.push_back({pipe.reader.fd(), POLLIN, 0});
         }
+        at_most = std::clamp(at_most, 0.0, kSlowestSample);
         poll(watched_.data(), watched_.size(), poll_milliseconds(at_most));
+        discount_suspension(at_most);
         auto ready = watched_.begin();
         for (auto& process : processes_) {
             for (const auto stream : {Stream::output, Stream::errors}) read_pipe(process, stream, (++ready)->revents);
         }
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
-        if (take_signal(SIGCONT)) continued_at_ = clock_.now();
         if (take_signal(SIGCHLD)) reap();
+    }
+
+    // A process cannot see that it is stopped, only that it was continued and has overslept.
+    void discount_suspension(Seconds meant_to_sleep) {
+        const auto now = clock_.now();
+        const auto overslept = now - std::exchange(awake_at_, now) - meant_to_sleep;
+        if (!take_signal(SIGCONT)) return;
+        continued_at_ = now;
+        if (overslept <= 0) return;
+        suspended_ += overslept;
+        for (auto& process : processes_) process.started = std::min(now, process.started + overslept);
     }
 
     void read_pipe(Process& process, Stream stream, int events) {
@@ -228,14 +241,20 @@ private:
 
     void sweep(Process& process) {
         constexpr int kMostRounds = 64;  // against a process that cannot be killed
+        std::size_t left_behind = 0;
         for (int round = 0; process.pid > 0 && has_children_ && round < kMostRounds; ++round) {
             const auto members = members_of(process);
             if (members.empty()) break;
+            left_behind = std::max(left_behind, members.size());
             for (const pid_t pid : members) kill(pid, SIGKILL);
             clock_.sleep(0.001);
             reap();
         }
         for (int round = 0; process.has_open_pipe() && round < kMostRounds && drain_once(process); ++round) {}
+        if (left_behind > 0 && !process.verdict && process.result.exit_code == 0) {
+            keep(process, Stream::errors,
+                 "ferry: ended what this task left running in the background; to let that finish, end with `wait`\n");
+        }
         process.pipes = {};
         process.swept = true;
     }
@@ -279,6 +298,8 @@ private:
     std::vector<char> block_ = std::vector<char>(64 * kKiB);
     std::uint64_t memory_kills_ = platform::memory_kills().value_or(0);
     Seconds continued_at_ = -kNever;  // Slurm sends SIGCONT just before it ends a job
+    Seconds awake_at_ = clock_.now();
+    Seconds suspended_ = 0;
     Bytes resident_ = 0;
     bool has_children_ = false;
     bool interrupted_ = false;
@@ -294,6 +315,11 @@ void prepare_to_run_tasks() {
 }
 
 std::unique_ptr<Runner> make_process_runner(const RunHandle& run, EntryNumber worker, unsigned slots) {
+    // Each slot has two pipes. Raised no further than needed, since tasks inherit the limit.
+    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, 4 * slots + 64), files.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
     return std::make_unique<ProcessRunner>(run, worker, slots);
 }
 

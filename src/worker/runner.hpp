@@ -24,6 +24,8 @@ public:
     [[nodiscard]] virtual bool told_to_stop() const = 0;
     // To make way for another run, once the running attempts have ended.
     [[nodiscard]] virtual bool told_to_yield() const = 0;
+    // How long the job has been suspended, which counts against no limit.
+    [[nodiscard]] virtual Seconds suspended() const = 0;
     [[nodiscard]] virtual Bytes resident() const = 0;
     [[nodiscard]] virtual std::uint64_t output_length() const = 0;
     virtual void sync_output() = 0;

@@ -21,7 +21,11 @@ Environment shared_environment(const RunHandle& run) {
         if (!set_for_job || !environment.contains(name)) environment[name] = value;
     }
     environment["PWD"] = run.spec.workdir;
-    for (auto& [name, value] : to_environment(terms.env)) environment[name] = value;
+    // Scripts size their parallelism by this, and the job's figure is for all of its slots.
+    if (environment.contains("SLURM_CPUS_PER_TASK") && !terms.site.embedded) {
+        environment["SLURM_CPUS_PER_TASK"] = std::to_string(terms.cpus);
+    }
+    environment = with_assignments(std::move(environment), terms.env);
     environment["FERRY_RUN"] = std::to_string(run.spec.number);
     environment["FERRY_CPUS"] = std::to_string(terms.cpus);
     std::erase_if(environment, [](const auto& entry) {

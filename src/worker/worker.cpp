@@ -145,11 +145,15 @@ void Worker::take_results(const std::vector<Result>& results) {
 }
 
 bool Worker::is_overdue(const Ledger& ledger, const Seat& seat) const {
-    if (ledger.site().embedded || seat.overdue || ledger.open.empty() || appetite().free_slots > 0) return false;
-    const auto expected = expected_time(ledger, shape_.fit);
+    if (ledger.site().embedded || ledger.open.empty() || appetite().free_slots > 0 || !last_start_) return false;
+    const auto elapsed = now() - *last_start_;
     const auto shortest_job = ledger.site().min_job_time;
-    const auto patience = expected ? std::max(2 * *expected, shortest_job / 4) : shortest_job;
-    return last_start_ && now() - *last_start_ >= std::max(patience, tunable::kLeastPatience);
+    // Said again each time the longest wait doubles, until a task is known to fill a job by itself.
+    const auto known = ledger.epoch.longest_unfinished;
+    if (seat.overdue) return known < shortest_job && elapsed >= 2 * known;
+    const auto expected =
+        ledger.epoch.timing.count > 0 ? ledger.epoch.timing.mean() : expected_time(ledger, shape_.fit);
+    return elapsed >= std::max({2 * expected.value_or(0), shortest_job / 4, tunable::kLeastPatience});
 }
 
 void Worker::look_at_log() {
@@ -229,7 +233,7 @@ void Worker::adopt_claims() {
     std::uint64_t count = 0;
     for (auto& claim : unstarted_) count += (claim.lane.tasks -= running).size();
     std::erase_if(unstarted_, [](const Claim& claim) { return claim.lane.tasks.empty(); });
-    const auto pace = std::max(ledger.epoch.timing.mean() / std::max(slots_, 1U), start_gap());
+    const auto pace = std::max(mean_attempt_time(ledger) / std::max(slots_, 1U), start_gap());
     hand_back_at_ = std::max(now(), next_start()) + std::max(2 * pace * count, tunable::kLeastPatience);
 }
 

@@ -28,7 +28,7 @@ public:
 private:
     enum class Tail : std::uint8_t { keep, hand_back };
 
-    [[nodiscard]] Seconds now() const { return run_.clock->now(); }
+    [[nodiscard]] Seconds now() const { return run_.clock->now() - (runner_ ? runner_->suspended() : 0); }
     [[nodiscard]] Appetite appetite() const;
     [[nodiscard]] bool wants_more() const;
     [[nodiscard]] Seconds look_interval() const;

@@ -50,7 +50,8 @@ bool journal(std::string_view bytes) {
 Strings journal_samples() {
     std::string bytes;
     const Attempt attempt{7, 3, 1, 900};
-    for (const auto& record : std::initializer_list<Record>{attempt, Pulse{kGiB}, Result{attempt, Outcome::exit, 1, 0, 2.5}}) {
+    for (const auto& record :
+         std::initializer_list<Record>{attempt, Pulse{kGiB}, Result{attempt, Outcome::exit, 1, 0, 2.5}}) {
         encode_record(record, bytes);
     }
     return {bytes, bytes.substr(1, 5)};
@@ -64,7 +65,8 @@ bool claim_log(std::string_view bytes) {
         auto lines = lines_of(bytes);
         lines.resize(std::min<std::size_t>(lines.size(), 12));
         for (const auto line : lines) {
-            const auto entry = decode_entry(fmt::format("ferry-log 1 {}\n{}", to_hex(hash_of(line)), line), true, "sealed");
+            const auto entry =
+                decode_entry(fmt::format("ferry-log 1 {}\n{}", to_hex(hash_of(line)), line), true, "sealed");
             require(entry.has_value());
             ledger.apply(entry.value_or(LogEntry()).events);
             if (ledger.seats.size() > 200) return;
@@ -126,8 +128,10 @@ bool table(std::string_view bytes) {
         return accepted([&] {
             Sweep sweep;
             add(sweep, std::string(bytes), "a file");
-            const Spec spec{.words = {"x", std::string(bytes.substr(0, 12))}, .axes = sweep.axes, .tasks = sweep.checked_size()};
-            Parameters parameters(sweep.axes, [&](auto offset, auto length) { return sweep.rows.substr(offset, length); });
+            const Spec spec{
+                .words = {"x", std::string(bytes.substr(0, 12))}, .axes = sweep.axes, .tasks = sweep.checked_size()};
+            Parameters parameters(sweep.axes,
+                                  [&](auto offset, auto length) { return sweep.rows.substr(offset, length); });
             require(spec.tasks >= 1 && !CommandTemplate(spec).fill(spec.tasks, parameters.of(spec.tasks)).empty());
         });
     };
@@ -149,8 +153,10 @@ constexpr Target kTargets[] = {
     {"claim_log", claim_log, claim_log_samples},
     {"range", range, [] { return Strings{"1-5,7,9-4000000000", "1980..2017", "-0.5..02.50:0.25"}; }},
     {"units", units, [] { return Strings{"1.5GiB", "500M", "1h30m", "1-12:00:00", "250ms"}; }},
-    {"table", table, [] { return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n"}; }},
-    {"slurm", slurm, [] { return Strings{"7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4\nMaxArraySize = 9\n"}; }},
+    {"table", table,
+     [] { return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n"}; }},
+    {"slurm", slurm,
+     [] { return Strings{"7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4\nMaxArraySize = 9\n"}; }},
 };
 
 }  // namespace

@@ -31,12 +31,15 @@ std::vector<std::unique_ptr<char[]>>& spare_stacks() {
 }
 
 void swap_exceptions(Process& process) {
-    std::swap_ranges(process.exceptions.begin(), process.exceptions.end(), reinterpret_cast<char*>(abi::__cxa_get_globals()));
+    std::swap_ranges(process.exceptions.begin(), process.exceptions.end(),
+                     reinterpret_cast<char*>(abi::__cxa_get_globals()));
 }
 
 }  // namespace
 
-Seconds host_time(const Fibers& fibers) { return fibers.now() + static_cast<double>(hash_of(fibers.self().host) % 100000); }
+Seconds host_time(const Fibers& fibers) {
+    return fibers.now() + static_cast<double>(hash_of(fibers.self().host) % 100000);
+}
 
 Fibers::~Fibers() { kill_all(); }
 

@@ -33,7 +33,9 @@ private:
         RangeSet done;
         while (const auto bytes = world_.disk().read(fmt::format("{}/log/{}", run_.path, ledger_.length))) {
             const auto entry = decode_entry(*bytes, true, "an entry").value_or(LogEntry());
-            if (entry.before) require(encode_entry({}, 0, &*entry.before) == encode_entry({}, 0, &ledger_), "fold: a snapshot differs");
+            if (entry.before)
+                require(encode_entry({}, 0, &*entry.before) == encode_entry({}, 0, &ledger_),
+                        "fold: a snapshot differs");
             if (std::holds_alternative<event::Begin>(entry.events.at(0))) epochs_.push_back(ledger_.length);
             ledger_.apply(entry.events);
             const auto now_done = ledger_.done();
@@ -47,7 +49,8 @@ private:
         const auto& truth = run_.truth[task - 1];
         const auto& story = run_.stories[task - 1];
         const auto& terms = run_.terms;
-        const bool unsound = truth.temper != Temper::sound && (truth.temper != Temper::fails_once || terms.retries == 0);
+        const bool unsound =
+            truth.temper != Temper::sound && (truth.temper != Temper::fails_once || terms.retries == 0);
         const bool too_large = truth.memory > terms.memory.ceiling || truth.seconds > terms.time.ceiling;
         const bool unlucky = std::max(story.interruptions, world_.cluster().casualties()) >= 3 && lost_.contains(task);
         return unsound || too_large || unlucky || story.met_bad_node;
@@ -61,11 +64,15 @@ private:
         for (TaskId task = 1; task <= ledger_.tasks; ++task) {
             const auto* last = attempts.of(task);
             const bool succeeded = last != nullptr && last->finished && last->result.outcome == Outcome::done;
-            if (last != nullptr && (!last->finished || last->result.outcome == Outcome::interrupted)) lost_.insert(task);
-            require(done.contains(task) == succeeded, fmt::format("one result: log and journals differ on task {}", task));
-            require(!succeeded || run_.stories[task - 1].successes > 0, fmt::format("one result: task {} never ran", task));
+            if (last != nullptr && (!last->finished || last->result.outcome == Outcome::interrupted))
+                lost_.insert(task);
+            require(done.contains(task) == succeeded,
+                    fmt::format("one result: log and journals differ on task {}", task));
+            require(!succeeded || run_.stories[task - 1].successes > 0,
+                    fmt::format("one result: task {} never ran", task));
             require(!failed.contains(task) || may_fail(task), fmt::format("no false failure: task {}", task));
-            require(succeeded || failed.contains(task) || ledger_.epoch.stop, fmt::format("one result: task {} has none", task));
+            require(succeeded || failed.contains(task) || ledger_.epoch.stop,
+                    fmt::format("one result: task {} has none", task));
         }
     }
 
@@ -76,29 +83,33 @@ private:
         std::map<TaskId, unsigned> exits;
         for (const auto& past : ledger_.past) {
             if (past.worker == 0 || run_.cut_off_workers.contains(past.worker)) continue;
-            read_journal(world_.disk(), directory_.journal(past.worker), 0, kWholeJournal, [&](const Record& record, auto) {
-                const auto* result = std::get_if<Result>(&record);
-                if (result == nullptr) return;
-                const auto task = result->attempt.task;
-                if (result->outcome == Outcome::exit && past.worker > epochs_.back()) ++exits[task];
-                if (result->outcome != Outcome::done) return;
-                require(!seen.contains(task), fmt::format("no loss: task {} succeeded twice", task));
-                seen.insert(task);
-            });
+            read_journal(world_.disk(), directory_.journal(past.worker), 0, kWholeJournal,
+                         [&](const Record& record, auto) {
+                             const auto* result = std::get_if<Result>(&record);
+                             if (result == nullptr) return;
+                             const auto task = result->attempt.task;
+                             if (result->outcome == Outcome::exit && past.worker > epochs_.back()) ++exits[task];
+                             if (result->outcome != Outcome::done) return;
+                             require(!seen.contains(task), fmt::format("no loss: task {} succeeded twice", task));
+                             seen.insert(task);
+                         });
         }
         require((seen - ledger_.done()).empty(), "no loss: a success is not counted");
         // A node that is avoided gives its tasks their attempts back, once.
         const bool moved = ledger_.epoch.pardoned || !ledger_.avoided_hosts().empty();
         for (const auto& [task, count] : exits) {
-            require(count <= (run_.terms.retries + 1) * (moved ? 2 : 1), fmt::format("limits: task {} was retried too often", task));
+            require(count <= (run_.terms.retries + 1) * (moved ? 2 : 1),
+                    fmt::format("limits: task {} was retried too often", task));
         }
     }
 
     [[nodiscard]] bool has_cause(StopReason reason) const {
         const auto& scenario = world_.scenario();
         switch (reason) {
-            case StopReason::cancelled: return run_.cancelled || (scenario.attended && world_.cluster().casualties() > 0);
-            case StopReason::early_failures: return ledger_.failed.size() >= tunable::kFaultsToStopEarly && !run_.terms.keep_going;
+            case StopReason::cancelled:
+                return run_.cancelled || (scenario.attended && world_.cluster().casualties() > 0);
+            case StopReason::early_failures:
+                return ledger_.failed.size() >= tunable::kFaultsToStopEarly && !run_.terms.keep_going;
             case StopReason::budget: return run_.terms.budget > 0;
             case StopReason::disk_full: return world_.disk().has_filled();
             case StopReason::dependency: return !run_.spec.dependencies.empty();
@@ -113,8 +124,9 @@ private:
             require(has_cause(stop->reason), fmt::format("no false failure: stopped for {}", name_of(stop->reason)));
         }
         require(run_.notifications <= epochs_.size(), "one notice: --notify ran twice");
-        require(run_.notifications > 0 || world_.cluster().casualties() > 0 || world_.scenario().faults.crash_at_write > 0,
-                "one notice: --notify never ran");
+        require(
+            run_.notifications > 0 || world_.cluster().casualties() > 0 || world_.scenario().faults.crash_at_write > 0,
+            "one notice: --notify never ran");
     }
 
     void check_jobs() {
@@ -146,13 +158,14 @@ private:
 
 void print_logs(World& world) {
     for (const auto& run : world.runs()) {
-        for (unsigned entry = 0; const auto bytes = world.disk().read(fmt::format("{}/log/{}", run.path, entry)); ++entry) {
+        for (unsigned entry = 0; const auto bytes = world.disk().read(fmt::format("{}/log/{}", run.path, entry));
+             ++entry) {
             fmt::print("{} {} {}\n", run.path, entry, lines_of(*bytes).at(1));
         }
     }
     for (const auto& job : world.cluster().jobs()) {
-        fmt::print("job {} of {} batch {}: {} {} from {:.1f} to {:.1f}\n", job.job.id, job.directory, job.job.seat.batch,
-                   name_of(job.intent.role), name_of(job.job.state), job.started, job.ended);
+        fmt::print("job {} of {} batch {}: {} {} from {:.1f} to {:.1f}\n", job.job.id, job.directory,
+                   job.job.seat.batch, name_of(job.intent.role), name_of(job.job.state), job.started, job.ended);
     }
 }
 

@@ -8,7 +8,8 @@ namespace ferry::sim {
 
 class LaggingDisk final : public Disk {
 public:
-    LaggingDisk(Fibers& fibers, Dice& dice, const Scenario& scenario) : fibers_(fibers), dice_(dice), scenario_(scenario) {}
+    LaggingDisk(Fibers& fibers, Dice& dice, const Scenario& scenario)
+        : fibers_(fibers), dice_(dice), scenario_(scenario) {}
 
     bool exists(const std::string& path) override;
     std::optional<std::string> read(const std::string& path) override;

@@ -8,7 +8,13 @@ namespace {
 class TimedRunner final : public Runner {
 public:
     TimedRunner(World& world, SimRun& run, const SimRun* parent, const SimJob& job, EntryNumber worker)
-        : world_(world), fibers_(world.fibers()), process_(fibers_.self()), run_(run), parent_(parent), job_(job), worker_(worker) {}
+        : world_(world),
+          fibers_(world.fibers()),
+          process_(fibers_.self()),
+          run_(run),
+          parent_(parent),
+          job_(job),
+          worker_(worker) {}
     TimedRunner(const TimedRunner&) = delete;
     TimedRunner& operator=(const TimedRunner&) = delete;
 
@@ -41,7 +47,8 @@ public:
     }
 
     std::vector<Result> wait(Seconds at_most) override {
-        for (const auto& task : running_) at_most = std::min(at_most, task.started + task.result.seconds - fibers_.now());
+        for (const auto& task : running_)
+            at_most = std::min(at_most, task.started + task.result.seconds - fibers_.now());
         process_.listens = true;
         fibers_.sleep(told_to_stop() && !interrupted_ ? 0 : at_most);
         process_.listens = false;
@@ -67,6 +74,7 @@ public:
 
     [[nodiscard]] bool told_to_stop() const override { return process_.terminated; }
     [[nodiscard]] bool told_to_yield() const override { return false; }
+    [[nodiscard]] Seconds suspended() const override { return 0; }
     [[nodiscard]] Bytes resident() const override { return 0; }
     [[nodiscard]] std::uint64_t output_length() const override { return 0; }
     void sync_output() override {}
@@ -95,12 +103,15 @@ private:
             tasks += other->job->cut_off ? 0 : other->tasks;
             workers += other->job->cut_off || other->tasks == 0 ? 0 : 1;
         }
-        if (terms.parallel > 0 && tasks > terms.parallel) world_.complain(fmt::format("limits: {} tasks run at once", tasks));
-        if (terms.workers > 0 && workers > terms.workers) world_.complain(fmt::format("limits: {} jobs work at once", workers));
+        if (terms.parallel > 0 && tasks > terms.parallel)
+            world_.complain(fmt::format("limits: {} tasks run at once", tasks));
+        if (terms.workers > 0 && workers > terms.workers)
+            world_.complain(fmt::format("limits: {} jobs work at once", workers));
         if (bounds.memory > terms.memory.ceiling || bounds.time > terms.time.ceiling) {
             world_.complain("limits: a task was given more than its ceiling");
         }
-        if (bounds.memory * running_.size() > job_.intent.shape.memory) world_.complain("limits: a job's memory is overbooked");
+        if (bounds.memory * running_.size() > job_.intent.shape.memory)
+            world_.complain("limits: a job's memory is overbooked");
         if (parent_ == nullptr || world_.scenario().dependant == After::any) return;
         const auto unmet = [](const TaskStory& story) { return story.successes == 0; };
         if (world_.scenario().dependant == After::each ? unmet(parent_->stories[attempt.task - 1])

@@ -83,7 +83,9 @@ void World::serve_as_worker(SimRun& run, RunHandle& handle, SimJob& job, const J
         child->may_crash = true;
     };
     const auto* parent = &run == &runs_[0] ? nullptr : &runs_[0];
-    const auto make_runner = [&](EntryNumber id, unsigned /*slots*/) { return make_timed_runner(*this, run, parent, job, id); };
+    const auto make_runner = [&](EntryNumber id, unsigned /*slots*/) {
+        return make_timed_runner(*this, run, parent, job, id);
+    };
     Worker worker(handle, job.job.seat, self, {make_runner, repair_soon}, now() - (fibers_.now() - job.started));
     try {
         if (!worker.join()) return;
@@ -141,7 +143,9 @@ void World::attend() {
 
 bool World::play() {
     fibers_.start("login", [this] {
-        command([&] { submit(runs_.emplace_back(SimRun{.terms = scenario_.terms, .path = "a", .truth = scenario_.tasks}), false); });
+        command([&] {
+            submit(runs_.emplace_back(SimRun{.terms = scenario_.terms, .path = "a", .truth = scenario_.tasks}), false);
+        });
         if (scenario_.dependant) {
             SimRun child{.spec = {.dependencies = {{*scenario_.dependant, 1, "a"}}},
                          .terms = scenario_.terms,

@@ -43,6 +43,24 @@ TEST(Packing, WithNoTimeKnownTenStartAndMoreFollow) {
     EXPECT_EQ(pack(ledger, 0).orders.at(0).count, 248);
 }
 
+TEST(Packing, OneQuickResultAmongRunningTasksChangesNothing) {
+    auto ledger = ledger_of(timed_terms(2 * kHour), 38);
+    const auto quick = seat_worker(ledger, RangeSet(1, 2));
+    ledger.apply(Events{event::Intent{.shape = pack(ledger, 0).orders.at(0).shape, .count = 36}});
+    settle_done(ledger, quick, RangeSet(1, 1), 0.1);
+    EXPECT_TRUE(pack(ledger, 0).surplus.empty());
+}
+
+TEST(Packing, OverdueTasksOutweighManyQuickOnes) {
+    auto ledger = ledger_of(timed_terms(2 * kHour), 38);
+    const auto worker = seat_worker(ledger, RangeSet(1, 21));
+    settle_done(ledger, worker, RangeSet(1, 20), 0.1);
+    EXPECT_TRUE(pack(ledger, 0).orders.empty());
+    ledger.apply(Events{event::Overdue{worker, 5 * kMinute}});
+    EXPECT_EQ(pack(ledger, 0).orders.at(0).count, 17);
+    EXPECT_GT(pack(ledger, 0).orders.at(0).shape.time, 2 * kHour);
+}
+
 TEST(Packing, TheJobLimitCountsOtherJobsAndWidensWorkers) {
     const auto order = first_order(timed_terms(kHour), 5000, 900);
     EXPECT_EQ(order.count, 98);

@@ -22,15 +22,18 @@ TEST(Slurm, AJobNumberMeansAcceptedWhateverElseIsSaid) {
 TEST(Slurm, OnlyAClearNoIsARefusal) {
     const std::string failed = "sbatch: error: Batch job submission failed: ";
     EXPECT_EQ(objection_to(failed + "Socket timed out on send/recv operation"), std::nullopt);
-    EXPECT_EQ(objection_to("sbatch: error: AssocMaxSubmitJobLimit\n" + failed + "Job violates"), Objection::too_many_jobs);
-    EXPECT_EQ(objection_to(failed + "Requested time limit is invalid (missing or exceeds some limit)"), Objection::too_long);
+    EXPECT_EQ(objection_to("sbatch: error: AssocMaxSubmitJobLimit\n" + failed + "Job violates"),
+              Objection::too_many_jobs);
+    EXPECT_EQ(objection_to(failed + "Requested time limit is invalid (missing or exceeds some limit)"),
+              Objection::too_long);
     EXPECT_EQ(objection_to(failed + "Requested node configuration is not available"), Objection::too_large);
     EXPECT_EQ(objection_to(failed + "Invalid account or account/partition combination specified"), Objection::other);
 }
 
 TEST(Slurm, ListingsAreReadByTag) {
-    const auto jobs = slurm::read_squeue("NOTICE | a | b | c | d\n7_3|PENDING|0:00|Priority|a|b.ferry-ab12-5\n"
-                                         "8|COMPLETING|1-02:03:04|None|mine\n");
+    const auto jobs = slurm::read_squeue(
+        "NOTICE | a | b | c | d\n7_3|PENDING|0:00|Priority|a|b.ferry-ab12-5\n"
+        "8|COMPLETING|1-02:03:04|None|mine\n");
     ASSERT_EQ(jobs.size(), 2);
     EXPECT_EQ(jobs[0].run, "ab12");
     EXPECT_EQ(jobs[0].seat, (SeatId{5, 3}));
@@ -71,7 +74,8 @@ TEST(Local, ARunWithNoCoresGoesFirstAndNoneIsOverbooked) {
 }
 
 TEST(Local, ARunThatHoldsTheMachineIsAskedForOneWorker) {
-    local::Spool spool{.jobs = {local_job("a", 2, JobState::running), local_job("a", 2, JobState::running), local_job("b", 1)}};
+    local::Spool spool{
+        .jobs = {local_job("a", 2, JobState::running), local_job("a", 2, JobState::running), local_job("b", 1)}};
     for (int round = 0; round < 2; ++round) local::dispatch(spool, 0);
     EXPECT_EQ(std::ranges::count_if(spool.jobs, &local::SpoolJob::yields), 1);
 }

@@ -29,7 +29,8 @@ protected:
 
 TEST_F(Store, AJournalCutAtAnyByteGivesItsWholeRecords) {
     const Attempt attempt{100'000'000, 7, 2, 5 * kGiB};
-    const std::vector<Record> records{attempt, Pulse{kGiB}, Result{attempt, Outcome::signal, 139, 11, 2, 1, kMiB, 9, 77}};
+    const std::vector<Record> records{attempt, Pulse{kGiB},
+                                      Result{attempt, Outcome::signal, 139, 11, 2, 1, kMiB, 9, 77}};
     write_journal(1, records);
     const auto bytes = read_file(directory.journal(1));
     for (std::size_t length = 0; length <= bytes.size(); ++length) {
@@ -68,7 +69,9 @@ TEST_F(Store, InterleavedOutputIsTakenApart) {
     writer.add({1, 6}, Stream::output, "another attempt");
     writer.add(mine, Stream::errors, "oops");
     std::map<Stream, std::string> read;
-    OutputReader(directory.output(1)).read(mine, mine.output_start, UINT64_MAX, [&](auto stream, auto bytes) { read[stream] += bytes; });
+    OutputReader(directory.output(1)).read(mine, mine.output_start, UINT64_MAX, [&](auto stream, auto bytes) {
+        read[stream] += bytes;
+    });
     EXPECT_EQ(read[Stream::output], large);
     EXPECT_EQ(read[Stream::errors], "oops");
 }

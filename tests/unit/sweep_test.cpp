@@ -71,7 +71,8 @@ TEST(Tables, AreReadAsRAndSpreadsheetsSaveThem) {
 TEST(Placeholders, AValueIsNeverExpandedAgain) {
     EXPECT_THAT(filled({"x", "--y={year}", "{task}"}), ElementsAre("x", "--y={task} $(x)", "3"));
     EXPECT_THAT(filled({"x", "{task}"}), ElementsAre("x", "3", "{task} $(x)"));
-    EXPECT_THAT(filled({"{{year}} ${year} {print $1} {a,b} {{}}"}), ElementsAre("{year} ${year} {print $1} {a,b} {{}}", "{task} $(x)"));
+    EXPECT_THAT(filled({"{{year}} ${year} {print $1} {a,b} {{}}"}),
+                ElementsAre("{year} ${year} {print $1} {a,b} {{}}", "{task} $(x)"));
     EXPECT_THAT(error_of([] { filled({"{yaer}"}); }), HasSubstr("{year}"));
 }
 

@@ -6,6 +6,7 @@
 #include "scheduler/job_script.hpp"
 #include "scheduler/listing_cache.hpp"
 #include "scheduler/slurm/replies.hpp"
+#include "scheduler/slurm/sbatch_line.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
 
@@ -13,27 +14,6 @@ namespace ferry {
 namespace {
 
 constexpr Seconds kQuestionTimeout = 15;  // for answers that ferry can do without
-
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
-
-// Waiting for an array is waiting for all its elements, and keeps the line short.
-Strings whole_jobs(const Strings& jobs) {
-    Strings whole;
-    for (const auto& job : jobs) {
-        if (auto id = job.substr(0, job.find('_')); std::ranges::count(whole, id) == 0) whole.push_back(std::move(id));
-    }
-    return whole;
-}
-
-Strings resource_options(const Shape& shape) {
-    Strings words{"--nodes=1", "--ntasks=1", fmt::format("--time={}", std::ceil(shape.time / kMinute)),
-                  fmt::format("--cpus-per-task={}", shape.cpus),
-                  shape.whole_node ? "--mem=0" : fmt::format("--mem={}M", divide_up(shape.memory, kMiB))};
-    if (shape.whole_node) words.emplace_back("--exclusive");
-    return words;
-}
 
 class Slurm final : public Scheduler {
 public:
@@ -69,37 +49,23 @@ public:
         return found;
     }
 
+    void check_options(const Strings& options) const override { slurm::check_options(options); }
+
     [[nodiscard]] Strings command_for(const JobRequest& request) const override {
-        const auto& terms = *request.terms;
-        const auto& intent = request.intent;
-        Strings raw;
-        for (const auto& option : terms.options) {
-            const auto words = split_words(option).value_or(Strings{option});
-            raw.insert(raw.end(), words.begin(), words.end());
-        }
-        // The last of two options wins: the user's size a worker, but not the small jobs around it.
-        Strings words{"sbatch", "--parsable"};
-        const auto resources = resource_options(intent.shape);
-        if (!terms.account.empty()) words.push_back("--account=" + terms.account);
-        if (!terms.queue.empty()) words.push_back("--partition=" + terms.queue);
-        if (!request.avoided_hosts.empty()) words.push_back("--exclude=" + join(request.avoided_hosts, ","));
-        for (const auto& part : intent.role == Role::worker ? std::array{resources, raw} : std::array{raw, resources}) {
-            words.insert(words.end(), part.begin(), part.end());
-        }
-        words.insert(words.end(),
-                     {"--export=ALL", "--output=/dev/null", "--job-name=" + job_name(request, request.spec->name)});
-        if (intent.count > 1) words.push_back(fmt::format("--array=1-{}", intent.count));
-        if (!request.after.empty()) words.push_back("--dependency=afterany:" + join(whole_jobs(request.after), ":"));
-        if (request.delay > 0) words.push_back(fmt::format("--begin=now+{}", std::ceil(request.delay)));
-        // Mail at the start, since a job that is cancelled while held would send one for its end.
-        if (intent.mail) words.insert(words.end(), {"--hold", "--mail-type=BEGIN", "--mail-user=" + terms.mail});
-        return words;
+        return slurm::sbatch_line(request, request.intent.role == Role::worker);
     }
 
     Submission submit(const JobRequest& request) override {
-        const auto result = sbatch(command_for(request), request);
+        const auto attempt = [&](const Strings& words) {
+            return slurm::read_sbatch(sbatch(words, request), request.intent.count);
+        };
+        const auto modest = command_for(request);
+        auto submission = attempt(modest);
+        // Some queues take no job without a GPU, however small.
+        if (const auto full = slurm::sbatch_line(request, true); submission.refusal && full != modest)
+            submission = attempt(full);
         cache_.forget();
-        return slurm::read_sbatch(result, request.intent.count);
+        return submission;
     }
 
     std::optional<Refusal> rehearse(const JobRequest& request) override {
@@ -120,8 +86,8 @@ public:
     }
 
     std::vector<Job> history(const Strings& jobs) override {
-        return slurm::read_sacct(answer(
-            {"sacct", "-nP", "--allocations", "--format", slurm::kSacctFormat, "--jobs", join(whole_jobs(jobs), ",")}));
+        return slurm::read_sacct(answer({"sacct", "-nP", "--allocations", "--format", slurm::kSacctFormat, "--jobs",
+                                         join(slurm::whole_jobs(jobs), ",")}));
     }
 
     bool cancel(const Strings& jobs) override {
