@@ -34,6 +34,7 @@ sim::Scenario skewed_sweep(Seconds cache_time) {
 
 }  // namespace
 
+// The argument is how stale a read may be, in seconds.
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): nothing to clean up
     const auto cache_time = to_number<double>(argc > 1 ? argv[1] : "0").value_or(0);
     sim::World world(skewed_sweep(cache_time), 1);
@@ -42,13 +43,21 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): nothing
     for (const auto& fault : faults) fmt::print("  broken: {}\n", fault);
     double held = 0;
     unsigned started = 0;
+    Seconds last_end = 0;
     for (const auto& job : world.cluster().jobs()) {
         held += job.held;
+        last_end = std::max(last_end, job.ended);
         started += job.intent.role == Role::worker && job.started > 0 ? 1 : 0;
     }
     double work = 0;
-    for (const auto& task : world.scenario().tasks) work += task.seconds;
+    Seconds longest = 0;
+    for (const auto& task : world.scenario().tasks) {
+        work += task.seconds;
+        longest = std::max(longest, task.seconds);
+    }
     fmt::print("  {} log-normal tasks, {} workers, reads up to {} s stale: {:.2f}% of held core time in tasks\n",
                with_commas(kTasks), with_commas(started), cache_time, 100 * work / held);
+    fmt::print("  the run took {}; an even share of the work is {}, and the longest task {}\n", format_span(last_end),
+               format_span(work / kWorkers), format_span(longest));
     return faults.empty() ? 0 : 1;
 }

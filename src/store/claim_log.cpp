@@ -1,7 +1,6 @@
 #include "store/claim_log.hpp"
 
 #include "plan/tunables.hpp"
-#include "store/log_entry.hpp"
 #include "util/error.hpp"
 
 namespace ferry {
@@ -23,7 +22,7 @@ std::string ClaimLog::path_of(EntryNumber entry) const { return directory_.log_f
 bool ClaimLog::fold_next() {
     const auto path = path_of(ledger_.length);
     auto bytes = directory_.disk().read(path);
-    const auto entry = bytes ? decode_entry(*bytes, false, path) : std::nullopt;
+    const auto entry = bytes ? decode_(*bytes, false, path) : std::nullopt;
     if (!bytes || !entry) return false;
     ledger_.apply(entry->events);
     last_folded_ = std::move(*bytes);
@@ -42,7 +41,7 @@ void ClaimLog::gallop() {
     }
     for (; reached > here; --reached) {
         const auto path = path_of(reached * kStride);
-        auto entry = decode_entry(directory_.disk().read(path).value_or(""), true, path);
+        auto entry = decode_(directory_.disk().read(path).value_or(""), true, path);
         if (!entry || !entry->before || entry->before->length != reached * kStride) continue;
         ledger_ = std::move(*entry->before);
         ledger_.apply(entry->events);

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "model/ledger.hpp"
+#include "store/log_entry.hpp"
 #include "store/run_directory.hpp"
 #include "util/clock.hpp"
 
@@ -12,7 +12,10 @@ namespace ferry {
 
 class ClaimLog {
 public:
-    ClaimLog(RunDirectory directory, Clock& clock) : directory_(std::move(directory)), clock_(&clock) {}
+    // The simulator decodes each entry once for all of its thousand readers.
+    using Decoder = std::function<decltype(decode_entry)>;
+    ClaimLog(RunDirectory directory, Clock& clock, Decoder decode = decode_entry)
+        : directory_(std::move(directory)), clock_(&clock), decode_(std::move(decode)) {}
 
     [[nodiscard]] const Ledger& ledger() const { return ledger_; }
     // Folds what this host can see. True if there was anything new.
@@ -33,6 +36,7 @@ private:
 
     RunDirectory directory_;
     Clock* clock_;
+    Decoder decode_;
     Ledger ledger_;
     std::string last_folded_;
 };

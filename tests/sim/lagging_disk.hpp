@@ -1,6 +1,8 @@
 // A shared file system where each host sees the others' writes late, links lie, and writers die in mid-write.
 #pragma once
 
+#include <unordered_map>
+
 #include "sim/scenario.hpp"
 #include "util/disk.hpp"
 

@@ -36,7 +36,12 @@ World::World(Scenario scenario, std::uint64_t seed)
 
 std::unique_ptr<RunHandle> World::open(SimRun& run) {
     const RunDirectory directory(disk_, run.path);
-    auto handle = std::make_unique<RunHandle>(RunHandle{directory, run.spec, ClaimLog(directory, *this), this,
+    const auto decode = [this](std::string_view bytes, bool with_ledger, const std::string& name) {
+        auto& known = decoded_[with_ledger ? 1 : 0][name];
+        if (!known && !bytes.empty()) known = decode_entry(bytes, with_ledger, name);
+        return bytes.empty() ? std::nullopt : known;
+    };
+    auto handle = std::make_unique<RunHandle>(RunHandle{directory, run.spec, ClaimLog(directory, *this, decode), this,
                                                         cluster_.client(), std::make_unique<SimErrands>(*this, run)});
     handle->log.catch_up();
     return handle;

@@ -75,6 +75,7 @@ private:
     LaggingDisk disk_;
     FaultyCluster cluster_;
     std::deque<SimRun> runs_;
+    std::array<std::unordered_map<std::string, std::optional<LogEntry>>, 2> decoded_;
     Strings faults_;
 };
 

@@ -3,6 +3,7 @@ import pytest
 
 from harness.client import counts
 from harness.probe import once_each, outputs
+from harness.waiting import throughout
 
 pytestmark = pytest.mark.cluster
 
@@ -62,3 +63,15 @@ def test_a_budget_stops_the_run_until_it_is_raised(ferry):
     assert status["stopped"] == "budget"
     assert 0 < status["billed_core_hours"] <= budget
     assert ferry.json("resume", run["id"], "--budget", 10)["tasks"] == counts(done=120)
+
+
+def test_time_spent_suspended_does_not_count(ferry, slurm):
+    probe = ferry.probe("gate")
+    run = ferry.unattended(probe.script, "--time", "10s")
+    job = probe.await_start_of(1).job
+    slurm.admin("scontrol", "suspend", job)
+    throughout(14, lambda: not probe.ends(), "the task is suspended")
+    slurm.admin("scontrol", "resume", job)
+    probe.open()
+    assert ferry.await_end(run) == "done"
+    assert probe.start_counts() == once_each(1)

@@ -130,3 +130,35 @@ def test_workers_are_added_once_times_are_known(ferry, slurm):
     assert ferry.await_end(run) == "done"
     assert len({start.job for start in probe.starts()}) > 10
     assert probe.start_counts() == once_each(400)
+
+
+def test_whole_nodes_are_filled_when_memory_is_a_guess(ferry):
+    ferry.configure("slurm", mem=None)
+    assert plan(ferry, 80, "--whole-node", "--time", "1h")["workers"] == 10
+
+
+def test_a_quick_failure_cancels_no_waiting_worker(ferry):
+    probe = ferry.probe("((FERRY_TASK > 1)) || exit 1; gate")
+    run = ferry.detach(probe.script, "--each", "i=1..30", "--time", "2h", "--cpus", 8)
+    probe.await_starts(5)
+    status = ferry.await_status(run, lambda status: status["tasks"]["failed"] == 1, "the failure")
+    assert sum(job["state"] == "cancelled" for job in status["jobs"]) <= 1
+
+
+def test_the_small_jobs_ask_for_no_gpu(ferry):
+    ferry.wrap("sbatch", 'echo "$*" >>"$HOME/lines"')
+    ferry.run("--option=--gres=gpu:1", "--", "sleep", "1")
+    lines = (ferry.home / "lines").read_text().splitlines()
+    assert [("--dependency" in line, "--gres" in line) for line in lines] == [(False, True), (True, False)]
+
+
+def test_a_dry_run_says_what_slurm_would_refuse(ferry):
+    assert "Invalid account" in ferry("run", "--dry-run", "--account", "nobody", "--", "true").err
+
+
+def test_a_raw_option_cannot_contradict_the_plan(ferry):
+    assert "ferry's own --mem" in ferry("run", "--option=--mem-per-cpu=1G", "--", "true", code=2).err
+
+
+def test_a_task_is_told_its_own_cores_and_not_the_nodes(ferry):
+    assert ferry("run", "--whole-node", "--", "printenv", "SLURM_CPUS_PER_TASK").out == "1\n"

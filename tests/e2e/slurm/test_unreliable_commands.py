@@ -89,3 +89,10 @@ def test_watchers_share_one_poll_in_thirty_seconds(ferry):
                "no command has been run more than three times")
     probe.open()
     assert [watcher.finish() for watcher in watchers] == [0] * 6
+
+
+def test_a_scheduler_that_never_answers_is_reported_and_leaves_no_run(ferry):
+    ferry.wrap("sbatch", f"{TIMED_OUT}; exit 1")
+    result = ferry("run", "--", "true", code=3)
+    assert "will try again" in result.err and "Socket timed out" in result.err
+    ferry.assert_no_run()
