@@ -38,7 +38,8 @@ BUGS = [
     Bug("joining workers ignore -j", "plan/claims.cpp", "taken += other.slots;", "taken += 0;"),
     Bug("a lost worker uses up a retry", "plan/tally.cpp", "needs.strikes += strikes;",
         "own_fault = strikes > 0;"),
-    Bug("no closing job is submitted", "plan/reconcile.cpp", "if (!has_waiting_closer(ledger))", "if (false)"),
+    Bug("no closing job is submitted", "plan/reconcile.cpp",
+        "if (!has_waiting_closer(ledger))", "if (false)"),
 ]
 
 
@@ -76,7 +77,8 @@ def main(scratch: str) -> int:
         broken = play(copy)
         source.write_text(text)
         missed += not broken
-        print(f"{bug.name}: " + (f"caught by {len(broken)} ({broken[0]})" if broken else "MISSED"), flush=True)
+        verdict = f"caught by {len(broken)} ({broken[0]})" if broken else "MISSED"
+        print(f"{bug.name}: {verdict}", flush=True)
     return 1 if missed else 0
 
 

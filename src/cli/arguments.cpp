@@ -22,8 +22,9 @@ Error unknown_option(const std::string& command, const std::string& word, const 
         if (!meant && typed.size() > 3 && (name.starts_with(typed) || typed.starts_with(name))) meant = name;
     }
     auto advice = meant ? "did you mean " + *meant + "?" : fmt::format("ferry {} --help", command);
-    if (command == "run")
+    if (command == "run") {
         advice += "\nA script's own options go after --, as in: ferry run script.R -- " + printable(word);
+    }
     return bad_input(fmt::format("ferry {} has no option {}", command, printable(typed)), advice);
 }
 
@@ -43,8 +44,9 @@ Choices Arguments::choices() const {
         if (key == setting_keys().end()) continue;
         const auto& chosen = choices[std::string(key->name)].emplace_back(key->kind == ValueKind::flag ? "true" : text);
         const auto origin = name == "parallel" ? "-j" : "--" + name;
-        if (chosen.empty() && key->kind != ValueKind::text)
+        if (chosen.empty() && key->kind != ValueKind::text) {
             throw bad_input(origin + " needs a value", "ferry run --help");
+        }
         check_value(*key, chosen, origin);
     }
     return choices;

@@ -31,15 +31,17 @@ std::vector<Registration> named_runs(const Arguments& arguments, const std::stri
 
 int cancel_command(const Arguments& arguments) {
     auto runs = named_runs(arguments, "cancel", "all");
-    if (arguments.has("on") && !arguments.has("all"))
+    if (arguments.has("on") && !arguments.has("all")) {
         throw bad_input("--on goes with --all", "ferry cancel --all --on CLUSTER");
+    }
     if (arguments.has("all")) {
         runs = live_runs(arguments.value("on").value_or(""));
         Strings names;
         for (const auto& run : runs) names.push_back(fmt::format("{} ({})", run.number, printable(run.name)));
         if (runs.empty()) say("No run is live.");
-        if (!runs.empty() && !arguments.has("yes") && !confirm(fmt::format("Cancel run {}?", join(names, ", "))))
+        if (!runs.empty() && !arguments.has("yes") && !confirm(fmt::format("Cancel run {}?", join(names, ", ")))) {
             runs.clear();
+        }
     }
     JsonArray array;
     for (const auto& status : cancel_runs(runs)) {

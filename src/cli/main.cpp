@@ -64,7 +64,7 @@ std::string_view help_on(const std::string& topic) {
 std::optional<int> run_internal(const Strings& words) {
     if (words.size() == 3 && words[0] == "_job") return run_job(words[1], to_number<EntryNumber>(words[2]).value_or(0));
     if (words.size() == 3 && words[0] == kShepherdCommand) return run_shepherd(words[1], words[2]);
-    if (words.size() == 2 && words[0] == kRepairCommand) return run_repair(words[1]);
+    if (words.size() == 3 && words[0] == kRepairCommand) return run_repair(words[1], words[2] == "1");
     return {};
 }
 

@@ -46,8 +46,9 @@ void Progress::draw(const RunStatus& status) {
     std::string line(cut_to_width(line_for(status), room));
     const auto spare = room - width_of(line);
     // In steps of ten, so that the bar does not twitch as the words change.
-    if (status.waiting_reason.empty() && spare >= 13)
+    if (status.waiting_reason.empty() && spare >= 13) {
         line = bar_for(status.tasks, std::min(kWidestBar, (spare - 3) / 10 * 10)) + line;
+    }
     if (line != shown_) print_errors("\r" + line + "\x1b[K");
     shown_ = line;
 }

@@ -61,6 +61,7 @@ public:
             height_ = lines.size();
         } else {
             std::vector<std::tuple<State, TaskCounts, Bytes>> gist;
+            gist.reserve(statuses.size());
             for (const auto& status : statuses) gist.emplace_back(status.state, status.tasks, status.running_rss);
             if (gist != shown_) print_lines(lines);
             shown_ = gist;

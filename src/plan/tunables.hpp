@@ -54,8 +54,9 @@ constexpr Seconds kOutputLinger = 1;    // for what a finished task left in the 
 constexpr Seconds kSignalDoubt = 0.3;   // a scheduler may signal a task just before it signals the worker
 
 // Repair.
-constexpr Seconds kDoubtInterval = 5;  // between listings while a job is in doubt
-constexpr Seconds kFinishGrace = 15;   // the winner of the end has this long before others step in
+constexpr Seconds kDoubtInterval = 5;          // between listings while a job is in doubt
+constexpr double kPollsBetweenRollCalls = 10;  // by all of a run's workers together
+constexpr Seconds kFinishGrace = 15;           // the winner of the end has this long before others step in
 constexpr Seconds kCloserPatience = 10 * kMinute;
 constexpr Seconds kVisibilityPatience = 3 * kMinute;  // beyond the cache time, for an entry known to exist
 

@@ -73,8 +73,9 @@ std::optional<Refusal> launch(RunHandle& run, const KeepTrying& keep_trying) {
         return hopeless || (keep_trying && !keep_trying(ledger.epoch.trouble));
     };
     const auto patience = 2 * ledger.site().command_timeout + kMinute;
-    if (!persist(run, repairer, patience, is_finished) && has_taken_hold())
+    if (!persist(run, repairer, patience, is_finished) && has_taken_hold()) {
         persist(run, repairer, 2 * patience, is_finished);
+    }
     if (has_taken_hold()) return {};
     return repairer.refusal().value_or(
         Refusal{Objection::other, ledger.epoch.trouble, "again, when the scheduler answers"});
@@ -98,6 +99,15 @@ void tend_after_leaving(RunHandle& run, bool signalled) {
     };
     persist(run, repairer, ledger.site().cache_time + 2 * ledger.site().command_timeout,
             [&] { return ledger.epoch.closed || std::ranges::any_of(ledger.seats, will_tend); });
+}
+
+void tend_meanwhile(RunHandle& run, bool call_roll) {
+    Repairer repairer(run);
+    if (call_roll) repairer.list(run.clock->now());
+    repairer.tend();
+    run.errands->tend_dependants();
+    const auto& ledger = run.ledger();
+    if (call_roll) persist(run, repairer, ledger.site().cache_time + kMinute, [&] { return !has_doubts(ledger); });
 }
 
 void tend_neighbour(RunHandle& run, bool as_parent) {

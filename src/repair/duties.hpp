@@ -11,6 +11,8 @@ using KeepTrying = std::function<bool(const std::string& trouble)>;
 std::optional<Refusal> launch(RunHandle& run, const KeepTrying& keep_trying = {});
 // By a worker that has left. `signalled` says that the scheduler, or somebody, told it to stop.
 void tend_after_leaving(RunHandle& run, bool signalled);
+// Beside a worker that goes on. With `call_roll`, it stays until any job that it misses is found or replaced.
+void tend_meanwhile(RunHandle& run, bool call_roll);
 // By another run: a dependant may now have tasks to release, and a parent may have died unnoticed.
 void tend_neighbour(RunHandle& run, bool as_parent);
 // The closing job: stays until the run is closed, or has a closer waiting and nothing in doubt.

@@ -79,13 +79,15 @@ Failures group_failures(TaskTable& table) {
         const auto row = table.row(*task);
         auto errors = last_errors(reader, row);
         const auto [place, is_new] = places.emplace(likeness(row, errors, table.parameters().of(*task)), places.size());
-        if (is_new)
+        if (is_new) {
             failures.groups.push_back(
                 {row, table.describe(*task), {}, std::move(errors), limits_of(run.ledger(), *task)});
+        }
         failures.groups[place->second].tasks.insert(*task);
         outgrew |= row.reason == name_of(Outcome::out_of_memory) || row.reason == name_of(Outcome::timeout);
     }
-    std::ranges::stable_sort(failures.groups, std::greater<>(), [](const auto& group) { return group.tasks.size(); });
+    std::ranges::sort(failures.groups, {},
+                      [](const auto& group) { return std::pair(kMaxTasks - group.tasks.size(), group.first.task); });
     if (outgrew) measure_successes(table, failures);
     return failures;
 }

@@ -161,8 +161,9 @@ Arrangement arrange(const std::string& cluster, const Settings& settings, const 
     const auto asker = make_scheduler(cluster, {site, made.workspace, made.environment});
     auto found = asker->discover(settings.text("account"), settings.text("queue"));
     apply_overrides(settings, found.site);
-    if (!lender.empty())
+    if (!lender.empty()) {
         found.site.common_node.cpus = std::max(1U, to_number<unsigned>(variable("FERRY_CPUS")).value_or(1));
+    }
     asker->check_options(settings.list("options"));
     if (found.site.max_jobs > 0) {
         const auto listing = asker->list(real_clock().now());

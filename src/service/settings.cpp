@@ -79,8 +79,9 @@ void check(const SettingKey& key, const std::string& value) {
             }
             return;
         case ValueKind::words:
-            if (const auto words = split_words(value); words && !words->empty() && words->front().starts_with('-'))
+            if (const auto words = split_words(value); words && !words->empty() && words->front().starts_with('-')) {
                 return;
+            }
             throw bad_input(in_quotes(value) + " is not an option for the scheduler, or leaves a quote open",
                             "one such as --constraint=avx2");
         case ValueKind::assignments:

@@ -32,8 +32,9 @@ void note_placeholders(const Draft& draft, Strings& notes) {
         notes.push_back(fmt::format("{{{0}}} {1}. Use \"$FERRY_PARAM_{0}\".", printable(name),
                                     lines ? "is not replaced in --commands" : "will be read by the shell as code"));
     }
-    if (lines && contains(draft.rows, "{task}"))
+    if (lines && contains(draft.rows, "{task}")) {
         notes.emplace_back("{task} is not replaced in --commands. Use $FERRY_TASK.");
+    }
 }
 
 }  // namespace

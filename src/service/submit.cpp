@@ -39,8 +39,9 @@ void check_together(const Choices& typed, const Settings& all) {
             throw bad_input(fmt::format("--max-{0} is below --{0}", name), fmt::format("a larger --max-{}", name));
         }
     }
-    if (typed.contains("mail_on") && all.text("mail").empty())
+    if (typed.contains("mail_on") && all.text("mail").empty()) {
         throw bad_input("--mail-on needs an address", "--mail ADDRESS");
+    }
 }
 
 Environment task_environment(const Settings& settings) {
@@ -133,8 +134,9 @@ Proposal::Proposal(const RunRequest& request) {
     auto& terms = arrangement_.terms;
     terms.typed = request.typed;
     terms.parents_seen = draft_.parents_seen;
-    if (spec.tasks > 1 && !terms.site.embedded)
+    if (spec.tasks > 1 && !terms.site.embedded) {
         terms.remembered_task_time = remembered_task_time(registration_.command, spec.tasks, terms.site);
+    }
     if (workers() == 0) throw over_budget(ready_ledger());
 }
 
@@ -254,9 +256,10 @@ Strings resume(RunHandle& run, const Choices& typed, const KeepTrying& keep_tryi
     const bool begun = run.log.transact([&](const Ledger& now) {
         return now.epoch.closed ? Events{event::Begin{terms, spec.tasks, false, calendar_time()}} : Events();
     });
-    if (!begun)
+    if (!begun) {
         throw bad_input(fmt::format("run {} has just been resumed", spec.number),
                         fmt::format("ferry wait {}", spec.number));
+    }
     connect_scheduler(run);
     if (const auto refusal = launch(run, keep_trying)) {
         stop_and_wait(run, {StopReason::refused, refusal->message}, tunable::kFinishGrace);

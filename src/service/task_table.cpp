@@ -56,8 +56,9 @@ TaskRow TaskTable::row(TaskId task) {
 std::string TaskTable::describe(TaskId task) {
     const auto& values = parameters_.of(task);
     Strings pairs;
-    for (std::size_t i = 0; i < values.size(); ++i)
+    for (std::size_t i = 0; i < values.size(); ++i) {
         pairs.push_back(printable(parameters_.names()[i] + "=" + values[i]));
+    }
     return join(pairs, " ");
 }
 

@@ -50,11 +50,12 @@ void Watch::repair() {
     const auto now = run_->clock->now();
     const auto& ledger = run_->ledger();
     auto interval = ledger.site().poll_interval;
-    const bool failing = repairer_.listing() && !repairer_.listing()->failure.empty();
-    const auto is_missed = [](const Seat& seat) { return !seat.doubts.empty(); };
-    if (!failing && std::ranges::any_of(ledger.seats, is_missed))
-        interval = std::min(interval, tunable::kDoubtInterval);
     const auto& listing = repairer_.listing();
+    const bool failing = listing && !listing->failure.empty();
+    const auto is_missed = [](const Seat& seat) { return !seat.doubts.empty(); };
+    if (!failing && std::ranges::any_of(ledger.seats, is_missed)) {
+        interval = std::min(interval, tunable::kDoubtInterval);
+    }
     const bool list_now = now >= list_at_ && (!listing || now >= listing->asked_at + interval);
     if (list_now) repairer_.list(now - interval);
     if (!list_now && now < tend_at_) return;
@@ -106,6 +107,7 @@ const Job* Watch::listed(const Seat& seat) const {
 std::vector<JobStatus> Watch::jobs() const {
     const auto& ledger = run_->ledger();
     std::vector<JobStatus> all;
+    all.reserve(ledger.past.size() + ledger.seats.size());
     for (const auto& past : ledger.past) all.push_back({past.job, past.state, past.role, past.host});
     for (const auto& seat : ledger.seats) {
         if (seat.job.empty()) continue;

@@ -115,8 +115,9 @@ Seconds parse_span(std::string_view text) {
         throw bad_input(fmt::format("{} is not a span of time", in_quotes(text)),
                         "a span such as 90s, 30m, 1h30m, 2d or 4:00:00");
     }
-    if (*span > kLongestSpan)
+    if (*span > kLongestSpan) {
         throw bad_input(fmt::format("{} is over ten years", in_quotes(text)), "a span such as 2d");
+    }
     return *span;
 }
 

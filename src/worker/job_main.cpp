@@ -18,17 +18,18 @@ class BackgroundRepair {
 public:
     explicit BackgroundRepair(RunHandle& run) : run_(run), judge_(run) {}
 
-    void start_if_needed() {
+    void start_if_needed(bool call_roll) {
         const auto now = run_.clock->now();
         if (child_ != 0 && waitpid(child_, nullptr, WNOHANG) == 0) return;
         child_ = 0;
         const bool dependants_due = now >= dependants_at_;
         if (dependants_due) dependants_at_ = now + run_.ledger().site().poll_interval;
-        const bool needed = now >= again_at_ && judge_.has_work();
+        const bool needed = call_roll || (now >= again_at_ && judge_.has_work());
         if (!needed && (!dependants_due || run_.directory.dependants().empty())) return;
         // A refusal would be met again at every settlement.
         if (!run_.ledger().epoch.trouble.empty()) again_at_ = now + run_.ledger().site().poll_interval;
-        const Strings words{run_.ledger().terms().program, kRepairCommand, run_.directory.path()};
+        const Strings words{run_.ledger().terms().program, kRepairCommand, run_.directory.path(),
+                            call_roll ? "1" : "0"};
         child_ = spawn({.program = words[0].c_str(),
                         .arguments = exec_array(words).data(),
                         .environment = environ,
@@ -53,7 +54,7 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
     BackgroundRepair repair(run);
     Worker worker(run, seat, self,
                   {.make_runner = [&](EntryNumber id, unsigned slots) { return make_process_runner(run, id, slots); },
-                   .repair_soon = [&] { repair.start_if_needed(); }},
+                   .repair_soon = [&](bool call_roll) { repair.start_if_needed(call_roll); }},
                   born);
     if (!worker.join()) return;
     worker.work();
@@ -82,11 +83,8 @@ int run_job(const std::string& directory, EntryNumber batch) {
     return 0;
 }
 
-int run_repair(const std::string& directory) {
-    const auto run = open_run(directory);
-    if (!run) return 0;
-    Repairer(*run).tend();
-    run->errands->tend_dependants();
+int run_repair(const std::string& directory, bool call_roll) {
+    if (const auto run = open_run(directory)) tend_meanwhile(*run, call_roll);
     return 0;
 }
 

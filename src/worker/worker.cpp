@@ -42,8 +42,10 @@ void Worker::work() {
         journal_.emplace(run_.directory.disk().create(run_.directory.journal(id_)));
         runner_ = parts_.make_runner(id_, slots_);
         look_at_ = now() + look_interval();
+        rolled_at_ = now();
+        roll_jitter_ = static_cast<double>(1 + run_.clock->random() % 1000) / 1000;
         sync_at_ = now() + tunable::kSyncInterval;
-        if (!unstarted_.empty()) parts_.repair_soon();
+        if (!unstarted_.empty()) parts_.repair_soon(false);
         while (!gone_) turn();
     } catch (const SystemError& error) {
         if (!error.disk_full()) throw;
@@ -54,8 +56,9 @@ void Worker::work() {
 
 Appetite Worker::appetite() const {
     Appetite appetite{.free_slots = slots_ - static_cast<unsigned>(tally_.running().size()), .finished = finished_};
-    if (shape_.time > 0)
+    if (shape_.time > 0) {
         appetite.time_left = shape_.time - std::min(tunable::kLeaveMargin, shape_.time / 10) - (now() - born_);
+    }
     return appetite;
 }
 
@@ -93,6 +96,7 @@ void Worker::turn() {
     if (!unstarted_.empty() && appetite().free_slots > 0) wake_at = std::min(wake_at, next_start());
     take_results(runner_->wait(wake_at - now()));
     if (!gone_ && now() >= look_at_) look_at_log();
+    if (!gone_) call_roll_if_due();
     if (!gone_ && now() >= sync_at_) sync();
 }
 
@@ -175,6 +179,17 @@ void Worker::look_at_log() {
     if (misplaced || is_overdue(ledger, *seat)) exchange(Tail::hand_back);
 }
 
+// A worker that dies says nothing, and the closer waits for all. So the living take turns to ask, each the more
+// rarely the more there are.
+void Worker::call_roll_if_due() {
+    const auto& ledger = run_.ledger();
+    const auto turn = tunable::kPollsBetweenRollCalls * ledger.site().poll_interval * ledger.seats.size();
+    if (now() < rolled_at_ + turn * roll_jitter_) return;
+    rolled_at_ = now();
+    roll_jitter_ = 1;
+    if (ledger.worker_count() > 1) parts_.repair_soon(true);
+}
+
 // Output first: a result must never point at bytes that a crash could lose.
 void Worker::sync() {
     runner_->sync_output();
@@ -187,7 +202,7 @@ void Worker::exchange(Tail tail) {
     const bool logged = run_.log.transact([&](const Ledger& ledger) { return propose(ledger, tail); });
     has_news_ = false;
     if (logged || run_.ledger().seat_of(id_) == nullptr) adopt_claims();
-    if (logged && !gone_) parts_.repair_soon();
+    if (logged && !gone_) parts_.repair_soon(false);
 }
 
 Events Worker::propose(const Ledger& ledger, Tail tail) const {

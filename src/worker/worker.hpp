@@ -13,8 +13,9 @@ class Worker {
 public:
     struct Parts {
         std::function<std::unique_ptr<Runner>(EntryNumber worker, unsigned slots)> make_runner;
-        // Called after each settlement. It must not block, since tasks may be running.
-        std::function<void()> repair_soon;
+        // Called after each settlement, and now and then to ask the scheduler whether the other workers live.
+        // It must not block, since tasks may be running.
+        std::function<void(bool call_roll)> repair_soon;
     };
 
     // `born` is when the job started.
@@ -41,6 +42,7 @@ private:
     void record(const Record& record);
     void take_results(const std::vector<Result>& results);
     void look_at_log();
+    void call_roll_if_due();
     void sync();
     void exchange(Tail tail);
     Events propose(const Ledger& ledger, Tail tail) const;
@@ -71,6 +73,8 @@ private:
     Seconds hand_back_at_ = 0;
     Seconds look_at_ = 0;
     Seconds sync_at_ = 0;
+    Seconds rolled_at_ = 0;
+    double roll_jitter_ = 1;
 };
 
 }  // namespace ferry

@@ -23,8 +23,9 @@ public:
         if (scenario_.job_limit > 0 && cluster_.live_count() + request.intent.count > scenario_.job_limit) {
             return {.refusal = Refusal{Objection::too_many_jobs, "too many jobs"}};
         }
-        if (request.avoided_hosts.size() >= scenario_.nodes)
+        if (request.avoided_hosts.size() >= scenario_.nodes) {
             return {.refusal = Refusal{Objection::too_large, "no node"}};
+        }
         const auto jobs = cluster_.accept(request, false);
         if (dice_.chance(scenario_.faults.command_fails / 2)) cluster_.accept(request, true);
         cluster_.fibers_.sleep(dice_.between(0, 0.1));

@@ -33,9 +33,10 @@ private:
         RangeSet done;
         while (const auto bytes = world_.disk().read(fmt::format("{}/log/{}", run_.path, ledger_.length))) {
             const auto entry = decode_entry(*bytes, true, "an entry").value_or(LogEntry());
-            if (entry.before)
+            if (entry.before) {
                 require(encode_entry({}, 0, &*entry.before) == encode_entry({}, 0, &ledger_),
                         "fold: a snapshot differs");
+            }
             if (std::holds_alternative<event::Begin>(entry.events.at(0))) epochs_.push_back(ledger_.length);
             ledger_.apply(entry.events);
             const auto now_done = ledger_.done();
@@ -64,8 +65,9 @@ private:
         for (TaskId task = 1; task <= ledger_.tasks; ++task) {
             const auto* last = attempts.of(task);
             const bool succeeded = last != nullptr && last->finished && last->result.outcome == Outcome::done;
-            if (last != nullptr && (!last->finished || last->result.outcome == Outcome::interrupted))
+            if (last != nullptr && (!last->finished || last->result.outcome == Outcome::interrupted)) {
                 lost_.insert(task);
+            }
             require(done.contains(task) == succeeded,
                     fmt::format("one result: log and journals differ on task {}", task));
             require(!succeeded || run_.stories[task - 1].successes > 0,

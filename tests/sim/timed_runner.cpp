@@ -47,8 +47,9 @@ public:
     }
 
     std::vector<Result> wait(Seconds at_most) override {
-        for (const auto& task : running_)
+        for (const auto& task : running_) {
             at_most = std::min(at_most, task.started + task.result.seconds - fibers_.now());
+        }
         process_.listens = true;
         fibers_.sleep(told_to_stop() && !interrupted_ ? 0 : at_most);
         process_.listens = false;
@@ -103,15 +104,18 @@ private:
             tasks += other->job->cut_off ? 0 : other->tasks;
             workers += other->job->cut_off || other->tasks == 0 ? 0 : 1;
         }
-        if (terms.parallel > 0 && tasks > terms.parallel)
+        if (terms.parallel > 0 && tasks > terms.parallel) {
             world_.complain(fmt::format("limits: {} tasks run at once", tasks));
-        if (terms.workers > 0 && workers > terms.workers)
+        }
+        if (terms.workers > 0 && workers > terms.workers) {
             world_.complain(fmt::format("limits: {} jobs work at once", workers));
+        }
         if (bounds.memory > terms.memory.ceiling || bounds.time > terms.time.ceiling) {
             world_.complain("limits: a task was given more than its ceiling");
         }
-        if (bounds.memory * running_.size() > job_.intent.shape.memory)
+        if (bounds.memory * running_.size() > job_.intent.shape.memory) {
             world_.complain("limits: a job's memory is overbooked");
+        }
         if (parent_ == nullptr || world_.scenario().dependant == After::any) return;
         const auto unmet = [](const TaskStory& story) { return story.successes == 0; };
         if (world_.scenario().dependant == After::each ? unmet(parent_->stories[attempt.task - 1])

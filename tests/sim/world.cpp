@@ -78,13 +78,9 @@ void World::serve(SimJob& job, const JobIdentity& self) {
 void World::serve_as_worker(SimRun& run, RunHandle& handle, SimJob& job, const JobIdentity& self) {
     Repairer judge(handle);
     Process* child = nullptr;
-    const auto repair_soon = [&] {
-        if ((child != nullptr && !child->ended) || (!judge.has_work() && runs_.size() == 1)) return;
-        child = &fibers_.start(self.host, [this, &run] {
-            const auto own = open(run);
-            Repairer(*own).tend();
-            own->errands->tend_dependants();
-        });
+    const auto repair_soon = [&](bool call_roll) {
+        if ((child != nullptr && !child->ended) || (!call_roll && !judge.has_work() && runs_.size() == 1)) return;
+        child = &fibers_.start(self.host, [this, &run, call_roll] { tend_meanwhile(*open(run), call_roll); });
         child->may_crash = true;
     };
     const auto* parent = &run == &runs_[0] ? nullptr : &runs_[0];

@@ -12,8 +12,9 @@ TEST(Units, SizesArePowersOf1024) {
     for (const auto* text : {"4G", "4gb", "4GiB"}) EXPECT_EQ(parse_size(text), 4 * kGiB);
     EXPECT_EQ(parse_size("1.5G"), 1536 * kMiB);
     EXPECT_THAT(error_of([] { parse_size("4"); }), HasSubstr("4G for gigabytes, or 4M"));
-    for (const auto* text : {"", "G", "-1G", "4X", "1e400G", "nanG"})
+    for (const auto* text : {"", "G", "-1G", "4X", "1e400G", "nanG"}) {
         EXPECT_NE(error_of([&] { parse_size(text); }), "") << text;
+    }
 }
 
 TEST(Units, SpansThatSchedulersReadDifferentlyAreRefused) {

@@ -51,8 +51,9 @@ public:
         Listing listing{.asked_at = real_clock().now(), .complete = true};
         if (!is_here()) return {.asked_at = listing.asked_at, .failure = elsewhere()};
         for (auto& entry : update([](Spool& /*spool*/) {}).jobs) {
-            if (entry.started > 0)
+            if (entry.started > 0) {
                 entry.job.elapsed = (entry.ended > 0 ? entry.ended : calendar_time()) - entry.started;
+            }
             listing.jobs.push_back(std::move(entry.job));
         }
         return listing;

@@ -59,8 +59,9 @@ std::vector<Job> read_jobs(std::string_view text, bool with_reason) {
                 .elapsed = read_time(cells[2]).value_or(0)};
         job.seat.index = id.size() > 1 ? to_number<std::uint32_t>(id[1]).value_or(0) : 1;
         read_tag(trim(cells.back()), job);
-        if (with_reason && job.state == JobState::waiting && cells[3].starts_with("JobHeld"))
+        if (with_reason && job.state == JobState::waiting && cells[3].starts_with("JobHeld")) {
             job.state = JobState::held;
+        }
         if (with_reason && job.state < JobState::running) job.reason = in_plain_words(cells[3]);
         jobs.push_back(std::move(job));
     }
@@ -141,8 +142,9 @@ Submission read_sbatch(const CommandResult& result, std::uint32_t count) {
     }
     if (!submission.jobs.empty()) return submission;
     submission.trouble = result.timed_out ? "sbatch gave no answer in time" : trim(result.errors);
-    if (submission.trouble.empty())
+    if (submission.trouble.empty()) {
         submission.trouble = fmt::format("sbatch named no job, and exited {}", result.status);
+    }
     if (!result.started) {
         submission.refusal = {Objection::other, submission.trouble, "run this where Slurm's commands are on PATH"};
     } else if (!result.timed_out && !result.ok()) {

@@ -8,8 +8,9 @@ namespace {
 std::string_view setting(std::string_view config, std::string_view key) {
     for (const auto line : lines_of(config)) {
         const auto equals = line.find('=');
-        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key)
+        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key) {
             return trim(line.substr(equals + 1));
+        }
     }
     return {};
 }

@@ -62,8 +62,9 @@ public:
         const auto modest = command_for(request);
         auto submission = attempt(modest);
         // Some queues take no job without a GPU, however small.
-        if (const auto full = slurm::sbatch_line(request, true); submission.refusal && full != modest)
+        if (const auto full = slurm::sbatch_line(request, true); submission.refusal && full != modest) {
             submission = attempt(full);
+        }
         cache_.forget();
         return submission;
     }

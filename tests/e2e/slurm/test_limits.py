@@ -57,7 +57,8 @@ def test_a_worker_starts_no_task_that_it_cannot_finish(ferry):
 def test_a_budget_stops_the_run_until_it_is_raised(ferry):
     budget = 0.14  # one minute of an 8-core job, for over a minute of work
     probe = ferry.probe("sleep 0.5")
-    run = ferry.unattended(probe.script, "--each", "i=1..120", "--cpus", 8, "--time", "3s", "--budget", budget)
+    run = ferry.unattended(probe.script, "--each", "i=1..120", "--cpus", 8, "--time", "3s",
+                           "--budget", budget)
     assert ferry.await_end(run) == "failed"
     status = ferry.status()
     assert status["stopped"] == "budget"

@@ -136,3 +136,14 @@ def test_a_frozen_worker_is_not_taken_for_dead(ferry):
     probe.open()
     assert waiter.finish() == 0
     assert probe.start_counts() == once_each(2)
+
+
+def test_a_dead_worker_is_replaced_while_the_others_still_work(ferry, slurm):
+    ferry.configure("slurm", poll_interval="0.5s")
+    probe = ferry.probe("gate")
+    run = ferry.unattended(probe.script, "--each", "i=1..2", "--time", "1h")
+    dead = probe.await_starts(2)[0]
+    slurm.alice("kill", "-9", dead.worker)
+    assert probe.await_starts(3)[2].task == dead.task
+    probe.open()
+    assert ferry.await_end(run) == "done"
