@@ -1,0 +1,23 @@
+"""Runs that earlier releases wrote. Add a folder to stored/ for each new format, and never change one."""
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness.client import counts
+
+
+@pytest.mark.parametrize("stored", sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda p: p.name)
+def test_a_stored_run_opens_whole(ferry, stored):
+    directory = shutil.copytree(stored / "run", ferry.home / "run")
+    registration = {**json.loads((stored / "registration").read_text()), "directory": str(directory)}
+    ferry.write(ferry.home / "state/ferry/runs/1", json.dumps(registration))
+
+    assert ferry.status("fit")["tasks"] == counts(done=7, failed=1)
+    seventh = ferry.tasks(1)[6]
+    assert seventh["params"] == {"model": "b, c", "rate": "0.2", "i": "3"}
+    assert (seventh["reason"], seventh["attempts"], seventh["host"]) == ("exit", 28, "laptop")
+    logs = ferry("logs", 1)
+    assert logs.out == "".join(f"{row} {i}\n" for row in ("a 0.1", "b, c 0.2") for i in range(1, 5))
+    assert logs.err == "note\n" * 8
