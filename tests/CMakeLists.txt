@@ -20,6 +20,9 @@ target_link_libraries(ferry_sim PRIVATE ferry_simulator)
 add_executable(ferry_packing_bench ../bench/packing.cpp)
 target_link_libraries(ferry_packing_bench PRIVATE ferry_simulator)
 
+add_library(ferry_fuzz_entry OBJECT EXCLUDE_FROM_ALL fuzz/fuzz.cpp) # gives clang-tidy its command
+target_link_libraries(ferry_fuzz_entry PRIVATE ferry_simulator)
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)

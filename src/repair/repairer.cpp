@@ -179,10 +179,14 @@ bool Repairer::close() {
 bool Repairer::tidy_up() {
     run_.errands->tend_dependants();
     if (run_.ledger().site().embedded) return true;
-    list(run_.clock->now());
-    const auto seen = sight();
-    const bool holds_jobs = !run_.ledger().terms().mail_on.empty();  // any other would start, and end at once
-    return (seen.listing != nullptr || !holds_jobs) && cancel(strays(run_.ledger(), seen));
+    // A held job would stay for ever, so one listing's word is not enough. Any other would start, and end at once.
+    const bool holds_jobs = !run_.ledger().terms().mail_on.empty();
+    for (int listings = holds_jobs ? 2 : 1; listings > 0; --listings) {
+        list(run_.clock->now());
+        const auto seen = sight();
+        if ((holds_jobs && seen.listing == nullptr) || !cancel(strays(run_.ledger(), seen))) return false;
+    }
+    return true;
 }
 
 JobRequest Repairer::request_for(EntryNumber batch, const event::Intent& intent) const {

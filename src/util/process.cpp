@@ -88,7 +88,7 @@ std::vector<char*> exec_array(const Strings& words) {
 }
 
 // vfork, unlike posix_spawn, allows a parent-death signal, and does not reset all 64 signals for each task.
-// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+// NOLINTBEGIN(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 pid_t spawn(const SpawnRequest& request) {
     const int null = null_device();
     volatile int failure = 0;
@@ -101,7 +101,7 @@ pid_t spawn(const SpawnRequest& request) {
     throw SystemError(no_folder ? std::string("enter ") + request.folder : std::string("start ") + request.program,
                       failure);
 }
-// NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+// NOLINTEND(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 
 void close_inherited_descriptors() { platform::close_descriptors_from(STDERR_FILENO + 1); }
 

@@ -99,7 +99,7 @@ Bytes parse_size(std::string_view text) {
     }
     const auto power = unit.empty() ? std::string_view::npos : std::string_view("kmgt").find(unit[0]);
     if (!amount || power == std::string_view::npos ||
-        !(unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib")) {
+        (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
         throw bad_input(fmt::format("{} is not a size", in_quotes(text)), "a size such as 500M, 4G or 1.5G");
     }
     const double size = std::ceil(std::ldexp(*amount, 10 * (static_cast<int>(power) + 1)));

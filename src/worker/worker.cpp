@@ -39,7 +39,7 @@ bool Worker::join() {
 void Worker::work() {
     try {
         adopt_claims();
-        journal_.emplace(run_.directory.disk().create(run_.directory.journal(id_)));
+        journal_ = std::make_unique<JournalWriter>(run_.directory.disk().create(run_.directory.journal(id_)));
         runner_ = parts_.make_runner(id_, slots_);
         look_at_ = now() + look_interval();
         rolled_at_ = now();

@@ -58,7 +58,7 @@ private:
     Shape shape_;
     unsigned slots_ = 0;
     std::unique_ptr<Runner> runner_;
-    std::optional<JournalWriter> journal_;
+    std::unique_ptr<JournalWriter> journal_;
     Tally tally_;
     std::vector<Claim> unstarted_;
     std::uint64_t finished_ = 0;
