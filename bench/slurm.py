@@ -51,12 +51,14 @@ def time_array(cluster: Cluster, tasks: int) -> tuple[float, str]:
     return elapsed, "".join(file.read_text() for file in files if file.exists())
 
 
-def time_ferry(cluster: Cluster, tasks: int) -> tuple[float, str]:
+def time_ferry(cluster: Cluster, tasks: int, *options: str) -> tuple[float, str, int]:
+    """The time, the output and the number of jobs."""
     shutil.copy(PROGRAM, cluster.home / "ferry")  # alice may not be able to reach the build folder
     elapsed = cluster.time_until_idle("./ferry", "run", "--on", "slurm", "--each", f"i=1..{tasks}",
-                                      "--mem", "100M", "--time", "1m", "--", "/bin/echo")
+                                      "--mem", "100M", *options, "--", "/bin/echo")
     check_recorded(json.loads(cluster.testbed("run", "./ferry", "tasks", "last", "--json")), tasks)
-    return elapsed, cluster.testbed("run", "./ferry", "logs", "last")
+    jobs = len(json.loads(cluster.testbed("run", "./ferry", "status", "last", "--json"))["jobs"])
+    return elapsed, cluster.testbed("run", "./ferry", "logs", "last"), jobs
 
 
 def measure(tasks: int) -> None:
@@ -68,15 +70,16 @@ def measure(tasks: int) -> None:
         raise BenchError(f"{PROGRAM} is missing: run ./dev build")
     expected = "".join(f"{task}\n" for task in range(1, tasks + 1))
     with private_cluster() as cluster:
-        ours, our_output = time_ferry(cluster, tasks)
-        jobs = len(json.loads(cluster.testbed("run", "./ferry", "status", "last", "--json"))["jobs"])
+        # The untimed one goes first, or it would plan by the other's times.
+        ours = {"no --time": time_ferry(cluster, tasks),
+                "--time 1m": time_ferry(cluster, tasks, "--time", "1m")}
         theirs, their_output = time_array(cluster, tasks)
-    for name, output in ("ferry", our_output), ("the array", their_output):
-        if output != expected:
-            raise BenchError(f"{name} did not give every task's output")
-    ratio = theirs / ours
-    print(f"  {tasks:,} x /bin/echo, each asking for 100M and a minute; from submission to an empty queue")
-    figure(f"sbatch --array ({tasks:,} jobs)", seconds(theirs))
-    figure(f"ferry run ({jobs} jobs)", seconds(ours))
-    figure("times faster", f"{ratio:.1f}",
-           f"{target(ratio >= 5, 'at least 5')} {target(ratio >= 20, 'goal 20')}")
+    if {their_output, *(output for _, output, _ in ours.values())} != {expected}:
+        raise BenchError("ferry or the array did not give every task's output")
+    print(f"  {tasks:,} x /bin/echo, each asking for 100M; from submission to an empty queue")
+    figure(f"sbatch --array --time=1 ({tasks:,} jobs)", seconds(theirs))
+    for name, (elapsed, _, jobs) in ours.items():
+        ratio = theirs / elapsed
+        figure(f"ferry run, {name} ({jobs} jobs)", seconds(elapsed))
+        figure("times faster", f"{ratio:.1f}",
+               f"{target(ratio >= 5, 'at least 5')} {target(ratio >= 20, 'goal 20')}")

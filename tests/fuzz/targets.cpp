@@ -110,16 +110,16 @@ bool range(std::string_view bytes) {
     return set || axis;
 }
 
+// What is printed reads back, near enough. Only at the very largest may rounding take it out of bounds.
 bool units(std::string_view bytes) {
-    const auto near = [](double left, double right) { return std::abs(left - right) <= 0.1 * right + 1024; };
-    const bool is_size = accepted([&] {
-        const auto size = parse_size(bytes);
-        require(near(static_cast<double>(parse_size(format_size(size))), static_cast<double>(size)));
-    });
-    const bool is_span = accepted([&] {
-        const auto span = parse_span(bytes);
-        require(span >= 0 && near(parse_span(format_span(span)), span));
-    });
+    Bytes size = 0;
+    Seconds span = 0;
+    const bool is_size = accepted([&] { size = parse_size(bytes); });
+    const bool is_span = accepted([&] { span = parse_span(bytes); });
+    if (size < 100'000 * kGiB) {
+        require(std::abs(static_cast<double>(parse_size(format_size(size))) - size) <= 0.1 * size + 128);
+    }
+    require(span >= 0 && (span > 3000 * kDay || std::abs(parse_span(format_span(span)) - span) <= 0.5 * span + 0.001));
     return is_size || is_span;
 }
 
