@@ -29,10 +29,6 @@ bool persist(RunHandle& run, Repairer& repairer, Seconds patience, const std::fu
     return true;
 }
 
-void stop_if_running(RunHandle& run, const event::Stop& stop) {
-    run.log.transact([&](const Ledger& ledger) { return ledger.accepts_work() ? Events{stop} : Events(); });
-}
-
 bool has_live_jobs(const RunHandle& run, const Repairer& repairer) {
     const auto& listing = repairer.listing();
     if (!listing || !listing->failure.empty()) return true;
@@ -141,6 +137,10 @@ void serve_as_closer(RunHandle& run, SeatId seat, const JobIdentity& self) {
         const event::Leave leave{seat, JobState::completed, run.clock->now() - started};
         return now.seat(seat) != nullptr ? Events{leave} : Events();
     });
+}
+
+void stop_if_running(RunHandle& run, const event::Stop& stop) {
+    run.log.transact([&](const Ledger& ledger) { return ledger.accepts_work() ? Events{stop} : Events(); });
 }
 
 bool stop_and_wait(RunHandle& run, const event::Stop& stop, Seconds patience) {

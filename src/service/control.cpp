@@ -58,10 +58,7 @@ std::vector<RunStatus> cancel_runs(const std::vector<Registration>& runs) {
     handles.reserve(runs.size());
     for (const auto& run : runs) handles.push_back(open_registered(run));
     // All are stopped before any ends, or the end of one would start another.
-    for (const auto& run : handles) {
-        run->log.transact(
-            [](const Ledger& ledger) { return ledger.accepts_work() ? Events{event::Stop{}} : Events(); });
-    }
+    for (const auto& run : handles) stop_if_running(*run, {});
     std::vector<RunStatus> statuses;
     Strings unconfirmed;
     for (auto& run : handles) {

@@ -20,10 +20,6 @@ std::vector<pid_t> tree_of(pid_t root, const Spared& spared) {
     return tree;
 }
 
-void signal_tree(pid_t root, int signal, const Spared& spared) {
-    for (const pid_t pid : tree_of(root, spared)) kill(pid, signal);
-}
-
 void kill_descendants(const Spared& spared) {
     // A process stuck in the kernel, on a dead mount say, cannot be waited out.
     const Seconds deadline = real_clock().now() + 5;

@@ -13,7 +13,6 @@ using Spared = std::function<bool(pid_t)>;
 
 // `root` and its descendants.
 std::vector<pid_t> tree_of(pid_t root, const Spared& spared);
-void signal_tree(pid_t root, int signal, const Spared& spared);
 // Kills and reaps everything below this process, which must have adopted its orphans.
 void kill_descendants(const Spared& spared);
 

@@ -13,6 +13,8 @@ void catch_signals(std::initializer_list<int> signals);
 // Whether the signal came since it was last taken.
 bool take_signal(int signal);
 bool signal_is_pending(int signal);
+// SIGTERM, SIGINT or SIGHUP.
+bool stop_signal_is_pending();
 // Becomes readable when a caught signal comes. Call `drain_signal_descriptor` before taking signals.
 int signal_descriptor();
 void drain_signal_descriptor();

@@ -115,9 +115,7 @@ public:
         }
     }
 
-    [[nodiscard]] bool told_to_stop() const override {
-        return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP);
-    }
+    [[nodiscard]] bool told_to_stop() const override { return stop_signal_is_pending(); }
     [[nodiscard]] bool told_to_yield() const override { return signal_is_pending(local::kNudge); }
     [[nodiscard]] Seconds suspended() const override { return suspended_; }
     [[nodiscard]] Bytes resident() const override { return resident_; }

@@ -22,8 +22,6 @@ using local::SpoolJob;
 constexpr Seconds kLookInterval = 1;  // a shepherd that is killed wakes nobody
 constexpr Seconds kCancelGrace = tunable::kKillGrace + 8;
 
-bool is_cancelled() { return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP); }
-
 void send_mail(const SpoolJob& entry) {
     auto environment = current_environment();
     environment["PATH"] += ":/usr/sbin:/usr/lib";
@@ -62,7 +60,7 @@ private:
     }
 
     [[nodiscard]] std::optional<SpoolJob> await_turn() const {
-        while (!is_cancelled()) {
+        while (!stop_signal_is_pending()) {
             try {
                 auto entry = look();
                 if (!entry || is_final(entry->job.state)) break;
@@ -90,10 +88,10 @@ private:
             int status = 0;
             for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
                 if (ended != child) continue;
-                if (is_cancelled()) return JobState::cancelled;
+                if (stop_signal_is_pending()) return JobState::cancelled;
                 return status == 0 ? JobState::completed : JobState::failed;
             }
-            if (is_cancelled() && !deadline) {
+            if (stop_signal_is_pending() && !deadline) {
                 kill(child, SIGTERM);
                 deadline = real_clock().now() + kCancelGrace;
             }
