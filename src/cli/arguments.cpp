@@ -17,7 +17,7 @@ Error unknown_option(const std::string& command, const std::string& word, const 
     Strings names;
     for (const auto& spec : specs) names.push_back("--" + spec.name);
     if (std::ranges::count(names, typed) > 0) return bad_input(typed + " takes no value", typed + " alone");
-    auto meant = typed == "--gpus" ? "--option=--gpus=N" : near_miss(typed, names);
+    auto meant = near_miss(typed, names);
     for (const auto& name : names) {
         if (!meant && typed.size() > 3 && (name.starts_with(typed) || typed.starts_with(name))) meant = name;
     }

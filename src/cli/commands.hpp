@@ -28,7 +28,11 @@ int doctor_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int modules_command(const Arguments& arguments);
 int install_command(const Arguments& arguments);
+int shell_command(const Arguments& arguments);
+int notebook_command(const Arguments& arguments);
+int debug_command(const Arguments& arguments);
 
+std::optional<std::uint64_t> chosen_task(const Arguments& arguments);
 Wish wish_from(const Arguments& arguments);
 // The run that the one operand names.
 Registration named_run(const Arguments& arguments, const std::string& command);

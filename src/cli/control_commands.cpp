@@ -27,12 +27,30 @@ std::vector<Registration> named_runs(const Arguments& arguments, const std::stri
     return runs;
 }
 
+int cancel_one_job(const std::string& id, const Arguments& arguments) {
+    if (!arguments.operands.empty() || arguments.has("all")) {
+        throw bad_input("ferry cancel takes runs, --all or --job, and only one of them", "ferry cancel --job ID");
+    }
+    auto jobs = cancel_job(id, arguments.value("on").value_or(""));
+    say(fmt::format("Cancelled job {} ({}) on {}.", printable(id), printable(jobs[0].job.name), jobs[0].cluster));
+    if (!jobs[0].job.run.empty()) say("It was one of ferry's, which may replace it. To stop its run: ferry cancel RUN");
+    if (!arguments.has("json")) return 0;
+    JsonArray array;
+    for (auto& other : jobs) {
+        other.job.state = JobState::cancelled;
+        array.add(to_json(other));
+    }
+    array.close();
+    return 0;
+}
+
 }  // namespace
 
 int cancel_command(const Arguments& arguments) {
+    if (const auto id = arguments.value("job")) return cancel_one_job(*id, arguments);
     auto runs = named_runs(arguments, "cancel", "all");
     if (arguments.has("on") && !arguments.has("all")) {
-        throw bad_input("--on goes with --all", "ferry cancel --all --on CLUSTER");
+        throw bad_input("--on goes with --all or --job", "ferry cancel --all --on CLUSTER");
     }
     if (arguments.has("all")) {
         runs = live_runs(arguments.value("on").value_or(""));

@@ -18,39 +18,70 @@ Json or_null(std::string_view text) { return text.empty() ? Json() : Json(text);
 
 double to_microseconds(Seconds span) { return std::round(span * 1e6) / 1e6; }
 
+Json value_of(const OtherJob& other) {
+    const auto& job = other.job;
+    const auto state = job.state == JobState::cancelled                                   ? State::cancelled
+                       : job.state == JobState::running || job.state == JobState::unheard ? State::running
+                                                                                          : State::waiting;
+    Json tasks{{"total", 1}, {"waiting", 0}, {"running", 0}, {"done", 0}, {"failed", 0}, {"cancelled", 0}};
+    tasks[std::string(name_of(state))] = 1;
+    return {{"id", nullptr},
+            {"name", job.name},
+            {"cluster", other.cluster},
+            {"state", name_of(state)},
+            {"tasks", tasks},
+            {"jobs", Json::array({{{"id", job.id}, {"state", name_of(job.state)}}})},
+            {"waiting_reason", or_null(job.reason)}};
+}
+
 }  // namespace
 
-std::string to_json(const RunStatus& status) {
+std::string to_json(const OtherJob& other) { return dump(value_of(other)); }
+
+std::string to_json(const NotebookAddress& address, const std::string& url, const Registration& run) {
+    return dump({{"id", run.number},
+                 {"cluster", run.cluster},
+                 {"kind", address.kind},
+                 {"url", url},
+                 {"host", address.host},
+                 {"secret", address.secret}});
+}
+
+std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others) {
     const auto& tasks = status.tasks;
     Json jobs = Json::array();
     for (const auto& job : status.jobs) {
         jobs.push_back(
             {{"id", job.id}, {"state", name_of(job.state)}, {"role", name_of(job.role)}, {"host", or_null(job.host)}});
     }
-    return dump({{"id", status.id},
-                 {"name", status.name},
-                 {"cluster", status.cluster},
-                 {"state", name_of(status.state)},
-                 {"tasks",
-                  {{"total", tasks.total},
-                   {"waiting", tasks.waiting},
-                   {"running", tasks.running},
-                   {"done", tasks.done},
-                   {"failed", tasks.failed},
-                   {"cancelled", tasks.cancelled}}},
-                 {"jobs", jobs},
-                 {"directory", status.directory},
-                 {"waiting_reason", or_null(status.waiting_reason)},
-                 {"stopped", or_null(status.stop ? name_of(status.stop->reason) : "")},
-                 {"running_rss_bytes", status.running_rss},
-                 {"billed_core_hours", status.billed_core_hours},
-                 {"avoided_hosts", status.avoided_hosts},
-                 {"stale", status.problem && !status.purged},
-                 {"seen_seconds_ago", status.seen_ago ? Json(to_microseconds(*status.seen_ago)) : Json()},
-                 {"problem", status.problem ? Json(status.problem->what) : Json()},
-                 {"purged", status.purged},
-                 {"modules", status.modules},
-                 {"r_start", or_null(status.r_start)}});
+    Json run{{"id", status.id},
+             {"name", status.name},
+             {"cluster", status.cluster},
+             {"state", name_of(status.state)},
+             {"tasks",
+              {{"total", tasks.total},
+               {"waiting", tasks.waiting},
+               {"running", tasks.running},
+               {"done", tasks.done},
+               {"failed", tasks.failed},
+               {"cancelled", tasks.cancelled}}},
+             {"jobs", jobs},
+             {"directory", status.directory},
+             {"waiting_reason", or_null(status.waiting_reason)},
+             {"stopped", or_null(status.stop ? name_of(status.stop->reason) : "")},
+             {"running_rss_bytes", status.running_rss},
+             {"billed_core_hours", status.billed_core_hours},
+             {"avoided_hosts", status.avoided_hosts},
+             {"stale", status.problem && !status.purged},
+             {"seen_seconds_ago", status.seen_ago ? Json(to_microseconds(*status.seen_ago)) : Json()},
+             {"problem", status.problem ? Json(status.problem->what) : Json()},
+             {"purged", status.purged},
+             {"modules", status.modules},
+             {"r_start", or_null(status.r_start)}};
+    if (others == nullptr) return dump(run);
+    run["other_jobs"] = Json::array();
+    for (const auto& other : *others) run["other_jobs"].push_back(value_of(other));
+    return dump(run);
 }
 
 std::string to_json(const ScriptFinding& finding) {

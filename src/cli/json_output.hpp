@@ -2,10 +2,14 @@
 #pragma once
 
 #include "client/fetch.hpp"
+#include "client/other_jobs.hpp"
 
 namespace ferry {
 
-std::string to_json(const RunStatus& status);
+std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others = nullptr);
+// In the shape of a run with no number.
+std::string to_json(const OtherJob& other);
+std::string to_json(const NotebookAddress& address, const std::string& url, const Registration& run);
 std::string to_json(const notice::Task& row);
 std::string to_json(const reply::Plan& plan, const std::string& cluster);
 std::string to_json(const Fetched& fetched, std::uint32_t run);

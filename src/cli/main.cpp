@@ -15,6 +15,8 @@
 #include "util/process.hpp"
 #include "util/signals.hpp"
 #include "worker/job_main.hpp"
+#include "worker/notebook_host.hpp"
+#include "worker/placement.hpp"
 #include "worker/task_processes.hpp"
 
 namespace ferry {
@@ -32,6 +34,17 @@ struct Subcommand {
 
 std::vector<OptionSpec> with_settings(std::vector<OptionSpec> own) {
     for (auto& spec : setting_options()) own.push_back(std::move(spec));
+    return own;
+}
+
+std::vector<OptionSpec> with_session_settings(std::vector<OptionSpec> own, bool with_software) {
+    constexpr std::string_view kOfTheJob =
+        " cpus mem time gpus ranks nodes whole-node account queue option env fetch no-fetch ";
+    constexpr std::string_view kOfSoftware = " module conda container no-install rng-seed ";
+    for (auto& spec : setting_options()) {
+        const auto word = " " + spec.name + " ";
+        if (contains(kOfTheJob, word) || (with_software && contains(kOfSoftware, word))) own.push_back(std::move(spec));
+    }
     return own;
 }
 
@@ -53,15 +66,19 @@ std::vector<Subcommand> subcommands() {
             {"install",
              install_command,
              {{"on", true}, {"module", true}, {"conda", true}, {"container", true}, {"env", true}}},
-            {"status", status_command, {{"watch"}}},
+            {"status", status_command, {{"watch"}, {"all-jobs"}}},
             {"tasks", tasks_command, {{"failed"}}},
             {"logs", logs_command, {{"task", true}, {"failed"}, {"follow"}}},
             {"wait", wait_command, {}},
-            {"cancel", cancel_command, {{"all"}, {"on", true}}},
+            {"cancel", cancel_command, {{"all"}, {"job", true}, {"on", true}}},
             {"resume", resume_command, with_settings({{"detach"}})},
             {"clean", clean_command, {{"older-than", true}, {"force"}}},
             {"fetch", fetch_command, {{"fetch", true}}},
             {"cluster", cluster_command, {{"ssh-config", true}, {"scheduler", true}, {"account", true}, {"force"}}},
+            {"shell", shell_command, with_session_settings({{"on", true}, {"in", true}, {"x11"}}, true)},
+            {"notebook", notebook_command,
+             with_session_settings({{"on", true}, {"in", true}, {"jupyter"}, {"rstudio"}, {"stop"}, {"detach"}}, true)},
+            {"debug", debug_command, with_session_settings({{"task", true}, {"x11"}}, false)},
             {"login", login_command, {}},
             {"logout", logout_command, {}},
             {"doctor", doctor_command, {{"job"}, {"on", true}}}};
@@ -83,6 +100,10 @@ std::optional<int> run_internal(const Strings& words) {
     if (words.size() == 3 && words[0] == kRepairCommand) return run_repair(words[1], words[2] == "1");
     if (words.size() == 2 && words[0] == kProbeCommand) return run_probe(words[1]);
     if (words.size() > 2 && words[0] == kRemoteShellCommand) return run_remote_shell({words.begin() + 1, words.end()});
+    if (words.size() == 3 && words[0] == kTerminalCommand) return ask_for_terminal(words[1], words[2] == "x11");
+    if (words.size() > 2 && words[0] == kNotebookCommand)
+        return host_notebook(words[1], {words.begin() + 2, words.end()});
+    if (words.size() > 1 && words[0] == kReachCommand) return reach_host(words[1], {words.begin() + 2, words.end()});
     if (words[0] == kServeCommand) return serve_over_ssh();
     if (words[0] == kEnvironmentCommand) return print_environment();
     return {};

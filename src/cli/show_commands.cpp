@@ -69,13 +69,6 @@ void print_row(const Strings& cells, std::size_t number_width, const std::string
     print_data(line.substr(0, line.find_last_not_of(' ') + 1) + "\n");
 }
 
-std::optional<std::uint64_t> chosen_task(const Arguments& arguments) {
-    const auto text = arguments.value("task");
-    if (!text) return {};
-    if (const auto number = to_number<std::uint64_t>(*text)) return number;
-    throw bad_input("--task: " + in_quotes(*text) + " is not a task's number", "a whole number from 1");
-}
-
 void relay_output(const Notice& notice) {
     if (const auto* output = std::get_if<notice::Output>(&notice)) relay(output->stream, output->data.bytes);
 }
@@ -115,6 +108,13 @@ void print_review(const reply::Review& review) {
 
 }  // namespace
 
+std::optional<std::uint64_t> chosen_task(const Arguments& arguments) {
+    const auto text = arguments.value("task");
+    if (!text) return {};
+    if (const auto number = to_number<std::uint64_t>(*text)) return number;
+    throw bad_input("--task: " + in_quotes(*text) + " is not a task's number", "a whole number from 1");
+}
+
 void relay(Stream stream, std::string_view bytes) {
     if (!bytes.empty()) stream == Stream::output ? print_data(bytes) : print_errors(bytes);
 }
@@ -144,16 +144,21 @@ int status_command(const Arguments& arguments) {
         }
         display.erase();
     }
+    std::vector<Complaint> unanswered;
+    const auto others = arguments.has("all-jobs") ? other_jobs_everywhere(unanswered) : std::vector<OtherJob>();
     if (json && one) {
-        print_data(to_json(statuses[0]) + "\n");
+        print_data(to_json(statuses[0], arguments.has("all-jobs") ? &others : nullptr) + "\n");
     } else if (json) {
         JsonArray array;
         for (const auto& status : statuses) array.add(to_json(status));
+        for (const auto& other : others) array.add(to_json(other));
         array.close();
     } else {
         print_lines(describe());
         if (one && !statuses[0].problem) print_review(overview.review());
+        if (arguments.has("all-jobs")) print_lines(describe_other_jobs(others));
     }
+    for (const auto& [what, next_step] : unanswered) print_errors(error_text(what, next_step, "warning:"));
     say_problems(statuses);
     return signal_is_pending(SIGINT) ? kExitDetached : 0;
 }

@@ -84,6 +84,27 @@ Strings describe_run(const RunStatus& status) {
     return lines;
 }
 
+// An array's like elements share a row.
+Strings describe_other_jobs(const std::vector<OtherJob>& others) {
+    if (others.empty()) return {"", "You have no other jobs."};
+    std::vector<Strings> rows{{"JOB", "NAME", "CLUSTER", "STATE", "COUNT", "WHY"}};
+    std::map<std::tuple<std::string, std::string, JobState>, std::pair<std::size_t, unsigned>> groups;
+    for (const auto& [cluster, job] : others) {
+        const auto whole = job.id.substr(0, job.id.find_first_of("_.["));
+        auto& [row, count] = groups[{cluster, whole, job.state}];
+        if (++count == 1) {
+            row = rows.size();
+            rows.push_back(
+                {job.id, shortened(job.name, 30), cluster, std::string(name_of(job.state)), "", printable(job.reason)});
+        }
+        if (count > 1) rows[row][0] = whole;
+        rows[row][4] = with_commas(count);
+    }
+    auto lines = tabulate(rows);
+    lines.insert(lines.begin(), "");
+    return lines;
+}
+
 Strings describe_runs(const std::vector<RunStatus>& statuses) {
     if (statuses.empty()) return {"No runs yet. Start one with: ferry run SCRIPT"};
     std::vector<Strings> rows{{"RUN", "NAME", "CLUSTER", "STATE", "AGE", "MEMORY", "TASKS"}};
@@ -159,8 +180,10 @@ Strings describe_cluster(const ClusterRecord& record, bool logged_in) {
         add(site.embedded ? "machine" : "a node", counted(node.cpus, "core") + ", " + format_size(node.memory));
     }
     Strings queues;
-    for (const auto& [name, limit] : survey.queues)
-        queues.push_back(limit > 0 ? name + " (" + format_span(limit) + ")" : name);
+    for (const auto& queue : survey.queues) {
+        if (queue.is_closed) continue;
+        queues.push_back(queue.max_time > 0 ? queue.name + " (" + format_span(queue.max_time) + ")" : queue.name);
+    }
     add("queues", shortened(join(queues, ", "), 200));
     Strings limits;
     if (site.max_jobs > 0) limits.push_back(counted(site.max_jobs, "job"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/fetch.hpp"
+#include "client/other_jobs.hpp"
 
 namespace ferry {
 
@@ -10,6 +11,7 @@ std::string title_of(const RunStatus& status);
 // `12/38 done, 1 failed, 4 running, about 3m left`
 std::string progress_of(const RunStatus& status);
 Strings describe_run(const RunStatus& status);
+Strings describe_other_jobs(const std::vector<OtherJob>& others);
 Strings describe_runs(const std::vector<RunStatus>& statuses);
 
 // As a compiler would, so that an editor can jump to it.

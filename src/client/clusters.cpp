@@ -11,9 +11,10 @@ namespace {
 
 std::string scheduler_named(const std::string& kind) {
     if (kind == "none") return "local";
-    if (kind == "slurm") return kind;
+    if (kind == "torque") return "pbs";
+    if (std::ranges::count(kSchedulerKinds, kind) > 0) return kind;
     throw bad_input("this ferry cannot drive the scheduler " + in_quotes(kind),
-                    "--scheduler slurm, or --scheduler none");
+                    "--scheduler slurm, gridengine, pbs (also for Torque), lsf or none");
 }
 
 ClusterRecord record_for(const NewCluster& wanted) {

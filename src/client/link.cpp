@@ -18,7 +18,7 @@ constexpr Seconds kCrowdedPace = 3;
 
 bool is_repeatable(const Request& request) {
     return !std::holds_alternative<op::Submit>(request) && !std::holds_alternative<op::Resume>(request) &&
-           !std::holds_alternative<op::SealSnapshot>(request);
+           !std::holds_alternative<op::SealSnapshot>(request) && !std::holds_alternative<op::Debug>(request);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "scheduler/scheduler.hpp"
 #include "service/places.hpp"
 #include "store/run_directory.hpp"
 #include "util/file.hpp"
@@ -27,7 +28,7 @@ std::string cluster_path(const std::string& name) {
 }  // namespace
 
 bool means_this_machine(const std::string& cluster) {
-    return std::ranges::count(std::array{"local", "slurm", "gridengine", "pbs", "lsf"}, cluster) > 0;
+    return cluster == "local" || std::ranges::count(kSchedulerKinds, cluster) > 0;
 }
 
 bool is_cluster_name(const std::string& name) {

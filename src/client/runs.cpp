@@ -39,6 +39,7 @@ Registration find_last() {
     const auto project = project_around(current_folder());
     // On another machine the project is elsewhere, but most likely has the same name.
     const auto fits = [&](const Registration& run) {
+        if (run.session) return false;
         return run.project.empty() ? base_name(run.origin) == base_name(project) : run.project == project;
     };
     if (auto run = newest(fits)) return std::move(*run);

@@ -137,10 +137,23 @@ Records facts_of_project(const RunRequest& request, Link& link) {
     return facts;
 }
 
+// A person may open any of the project's scripts, and a notebook's R needs its kernel.
+Clues clues_of_session(const RunRequest& request, Link& link) {
+    auto clues = link.is_remote() ? clues_of_own_r() : Clues();
+    auto& facts = clues.facts.emplace();
+    try {
+        if (!request.in) facts = facts_of_project(request, link);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): what is installed already is there all the same
+    }
+    if (request.session == SessionKind::notebook && request.words[0] != "rstudio")
+        facts.add(facts_of_packages({"IRkernel"}));
+    return clues;
+}
+
 }  // namespace
 
 Clues clues_for(const RunRequest& request, Link& link, Upload* upload) {
-    auto clues = clues_of_script(request, link, upload);
+    auto clues = request.session ? clues_of_session(request, link) : clues_of_script(request, link, upload);
     if (!request.in) clues.locked_r = locked_r_of(request.project);
     return clues;
 }
@@ -208,6 +221,8 @@ void Provider::reach(Goal goal, const std::string& snapshot) {
 
 void Provider::insist(Goal goal, const std::string& snapshot) {
     reach(goal, snapshot);
+    // A missing package is no reason to deny anyone a terminal.
+    for (auto& finding : findings_) finding.is_error &= !asked_.request || !asked_.request->session;
     for (; shown_ < findings_.size(); ++shown_) dialogue_.show_finding(findings_[shown_]);
     if (!has_error(findings_)) return;
     throw bad_input("the script would fail, so nothing was submitted",

@@ -102,25 +102,31 @@ Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
         shipment.edited = made.upload->edited_results(plan.ancestors);
     }
     provider.insist(Goal::install, shipment.snapshot);
+    const Registration run{.name = plan.name,
+                           .cluster = link.cluster(),
+                           .project = made.request.project,
+                           .directory = plan.directory,
+                           .command = plan.fingerprint,
+                           .created = calendar_time(),
+                           .session = wish.session};
+    return enrol(link, run, made.upload.get(), plan.ancestors, [&](std::uint32_t number) {
+        return link.ask(op::Submit{std::move(made.request), number, shipment}, dialogue.listener()).status;
+    });
+}
+
+Started enrol(Link& link, Registration run, Upload* upload, const Strings& ancestors,
+              const std::function<RunStatus(std::uint32_t number)>& submit) {
     catch_signals({SIGINT});
     if (signal_is_pending(SIGINT)) throw Error(Blame::system, "nothing was submitted");
-    Registration run{.name = plan.name,
-                     .cluster = link.cluster(),
-                     .project = made.request.project,
-                     .directory = plan.directory,
-                     .command = plan.fingerprint,
-                     .created = calendar_time()};
     registry().add(run);
     const RunNotes notes(run.number);
     try {
         if (link.is_remote()) {
             remove_tree(notes.folder());
-            made.upload ? made.upload->save_list(notes.sent()) : write_files(notes.sent(), {});
-            if (made.upload && !plan.ancestors.empty())
-                write_files(notes.newer(), made.upload->newer_than(plan.ancestors));
+            upload != nullptr ? upload->save_list(notes.sent()) : write_files(notes.sent(), {});
+            if (upload != nullptr && !ancestors.empty()) write_files(notes.newer(), upload->newer_than(ancestors));
         }
-        auto status = link.ask(op::Submit{std::move(made.request), run.number, shipment}, dialogue.listener()).status;
-        return {run, as_seen(run, std::move(status)), 0};
+        return {run, as_seen(run, submit(run.number)), 0};
     } catch (const Unreachable& error) {
         throw unconfirmed(error, run.number);
     } catch (const Error&) {
@@ -130,33 +136,40 @@ Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
     }
 }
 
+Resumption current_code(Link& link, Registration& run, const RunStatus& status, const Choices& typed,
+                        std::optional<Upload>& upload, Dialogue& dialogue) {
+    Resumption how{typed};
+    const auto& origin = status.origin;
+    if (!origin) return how;
+    if (!link.is_remote() || !has_project(run, *origin)) {
+        dialogue.say("Its project is not here, so it goes on with the code that it had.");
+        return how;
+    }
+    how.setup = link.setup();
+    const auto inside = path_below(origin->script, origin->project);
+    const auto path = inside ? join_path(run.project, *inside) : origin->script;
+    const auto script = read_script(path);
+    if (!script && !path.empty() && (inside || run.origin.empty())) {
+        throw bad_input("the run's script, " + printable(path) + ", is gone", "put it back");
+    }
+    if (script && (!inside || !origin->copied)) how.script = whole_script(*script);
+    if (!path.empty()) how.clues = clues_for_resume(path, join_path(run.project, origin->folder), run.project, link);
+    if (origin->copied) {
+        link.hang_up();
+        how.shipment = upload.emplace(link, run.project, path, dialogue).send(parent_of(run.directory), [] {});
+        how.shipment.edited = upload->edited_since(run);
+    }
+    return how;
+}
+
 Started resume_run(Link& link, const Registration& registered, const Choices& typed, Dialogue& dialogue) {
     auto run = registered;
     const auto before = as_seen(run, link.ask(op::Follow{ref_of(run)}).status);
     if (before.state == State::done) return {run, before};
-    Resumption how{typed};
     std::optional<Upload> upload;
     // A live run is refused by the cluster, and nothing need be sent to hear that.
     const bool may_resume = before.over || before.stop || before.state == State::failed;
-    if (const auto& origin = before.origin; origin && may_resume && link.is_remote() && has_project(run, *origin)) {
-        how.setup = link.setup();
-        const auto inside = path_below(origin->script, origin->project);
-        const auto path = inside ? join_path(run.project, *inside) : origin->script;
-        const auto script = read_script(path);
-        if (!script && !path.empty() && (inside || run.origin.empty())) {
-            throw bad_input("the run's script, " + printable(path) + ", is gone", "put it back");
-        }
-        if (script && (!inside || !origin->copied)) how.script = whole_script(*script);
-        if (!path.empty())
-            how.clues = clues_for_resume(path, join_path(run.project, origin->folder), run.project, link);
-        if (origin->copied) {
-            link.hang_up();
-            how.shipment = upload.emplace(link, run.project, path, dialogue).send(parent_of(run.directory), [] {});
-            how.shipment.edited = upload->edited_since(run);
-        }
-    } else if (origin && may_resume) {
-        dialogue.say("Its project is not here, so it goes on with the code that it had.");
-    }
+    auto how = may_resume ? current_code(link, run, before, typed, upload, dialogue) : Resumption{typed};
     if (may_resume)
         Provider(link, {.run = ref_of(run), .how = how}, dialogue).insist(Goal::install, how.shipment.snapshot);
     catch_signals({SIGINT});

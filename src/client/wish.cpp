@@ -106,7 +106,8 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                        .name = wish.name,
                        .workdir = workdir,
                        .project = project_around(workdir),
-                       .in = wish.in};
+                       .in = wish.in,
+                       .session = wish.session};
     const bool is_copied = link.is_remote() && !request.in;
     if (is_copied && is_too_wide(request.project)) {
         throw bad_input(fmt::format("the project would be {}, and ferry does not send a whole home folder",
@@ -116,7 +117,8 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
     for (auto& source : request.sources) {
         if (source.kind != Source::Kind::each) read_source(source);
     }
-    if (int waiting = 0; isatty(STDIN_FILENO) == 0 && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
+    if (int waiting = 0;
+        !wish.session && isatty(STDIN_FILENO) == 0 && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
         notes.emplace_back("Tasks do not get ferry's standard input. Save it to a file for them to read.");
     }
     if (!request.words.empty() && (link.is_remote() || request.in))

@@ -13,6 +13,7 @@ struct Wish {
     std::optional<std::string> name;
     std::optional<std::string> in;
     Choices typed;
+    std::optional<SessionKind> session;
 };
 
 std::string choose_cluster(const Wish& wish, const std::string& project);

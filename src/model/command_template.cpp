@@ -70,7 +70,8 @@ CommandTemplate::CommandTemplate(const Spec& spec) {
     std::size_t column = 0;
     for (const auto& axis : spec.axes) {
         for (std::size_t i = 0; i < axis.names.size(); ++i) {
-            (axis.holds_commands ? words_ : appended).push_back({{.kind = Kind::value, .value = column++}});
+            const Word value{{.kind = Kind::value, .value = column++}};
+            if (!axis.is_index) (axis.holds_commands ? words_ : appended).push_back(value);
         }
     }
     bool names_a_parameter = false;

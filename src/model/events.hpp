@@ -176,7 +176,8 @@ struct Leave {
     SeatId seat;
     JobState state = JobState::completed;
     Seconds elapsed = 0;
-    void fields(auto& visit) { visit("seat", seat)("state", state)("elapsed", elapsed); }
+    std::string trouble;  // why the scheduler could not start it
+    void fields(auto& visit) { visit("seat", seat)("state", state)("elapsed", elapsed)("trouble", trouble); }
 };
 
 struct Missed {

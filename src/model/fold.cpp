@@ -132,6 +132,7 @@ public:
         if (seat == nullptr || batch == nullptr) return;
         if (batch->intent.role == Role::worker) {
             ledger_.billed += leave.elapsed * batch->intent.shape.cpus;
+            if (!leave.trouble.empty()) epoch_.trouble = leave.trouble;
             epoch_.lost_a_job |= leave.state != JobState::completed;
             if (batch->id > epoch_.progress_at && !seat->job.empty()) {
                 epoch_.barren_rounds = std::max(epoch_.barren_rounds, batch->round + 1);

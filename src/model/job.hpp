@@ -51,6 +51,7 @@ enum class JobState : std::uint8_t {
     waiting,
     held,
     running,
+    unheard,  // it was running when its node last answered
     // The rest are final.
     completed,
     failed,
@@ -61,10 +62,11 @@ enum class JobState : std::uint8_t {
     node_failed,
     requeued,
     lost,
+    held_in_error,  // it could not start, and stays in the queue until it is cancelled
 };
 constexpr auto names_of(JobState /*unused*/) {
-    return name_list("waiting", "held", "running", "completed", "failed", "cancelled", "timeout", "out_of_memory",
-                     "preempted", "node_failed", "requeued", "lost");
+    return name_list("waiting", "held", "running", "unheard", "completed", "failed", "cancelled", "timeout",
+                     "out_of_memory", "preempted", "node_failed", "requeued", "lost", "held_in_error");
 }
 constexpr bool is_final(JobState state) { return state >= JobState::completed; }
 
@@ -75,8 +77,9 @@ struct Job {
     SeatId seat;
     Seconds elapsed = 0;
     std::string reason;  // why it waits, in plain words
+    std::string name;
     void fields(auto& visit) {
-        visit("id", id)("state", state)("run", run)("seat", seat)("elapsed", elapsed)("reason", reason);
+        visit("id", id)("state", state)("run", run)("seat", seat)("elapsed", elapsed)("reason", reason)("name", name);
     }
 };
 

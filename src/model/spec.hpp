@@ -32,8 +32,10 @@ struct Axis {
     std::optional<NumberRange> numbers;
     std::vector<std::uint64_t> blocks;  // where each block of rows starts, then where the last ends
     bool holds_commands = false;
+    bool is_index = false;  // of a job script's array: the script finds it in a variable, and not as an argument
     void fields(auto& visit) {
-        visit("names", names)("size", size)("numbers", numbers)("blocks", blocks)("holds_commands", holds_commands);
+        visit("names", names)("size", size)("numbers", numbers)("blocks", blocks)("holds_commands", holds_commands)(
+            "is_index", is_index);
     }
 };
 
@@ -57,6 +59,14 @@ struct Origin {
     void fields(auto& visit) { visit("project", project)("folder", folder)("script", script)("copied", copied); }
 };
 
+// The task that a debugging session runs again.
+struct Original {
+    std::uint32_t number = 0;
+    TaskId task = 0;
+    TaskId tasks = 0;
+    void fields(auto& visit) { visit("number", number)("task", task)("tasks", tasks); }
+};
+
 struct Spec {
     static constexpr unsigned kFormat = 1;
     unsigned format = kFormat;
@@ -76,6 +86,7 @@ struct Spec {
     Seconds created = 0;
     std::optional<Origin> origin;
     std::string launcher_name;
+    std::optional<Original> stands_for;
 
     [[nodiscard]] bool has_copy() const { return origin && origin->copied; }
 
@@ -83,7 +94,7 @@ struct Spec {
         visit("format", format)("uid", uid)("number", number)("name", name)("cluster", cluster);
         visit("scheduler", scheduler)("workdir", workdir)("project", project)("launcher", launcher)("words", words);
         visit("script", script)("axes", axes)("tasks", tasks)("dependencies", dependencies)("created", created);
-        visit("origin", origin)("launcher_name", launcher_name);
+        visit("origin", origin)("launcher_name", launcher_name)("stands_for", stands_for);
     }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -65,8 +66,55 @@ struct SoftwareTerms {
     }
 };
 
+// How often a task of several ranks is started: by the MPI launcher for each rank or for one, or else by ferry.
+enum class Start : std::uint8_t { each_rank, spawner, once };
+constexpr auto names_of(Start /*unused*/) { return name_list("each_rank", "spawner", "once"); }
+
+struct Spread {
+    static constexpr bool kSparse = true;
+    unsigned ranks = 0;  // 0 for a plain task
+    unsigned nodes = 0;
+    bool nodes_typed = false;
+    std::optional<Start> start;
+    Strings launcher;  // from a setting, in place of the scheduler's own
+
+    [[nodiscard]] unsigned ranks_per_node() const { return ranks == 0 ? 1 : divide_up(ranks, nodes); }
+    [[nodiscard]] bool is_launched() const { return start == Start::each_rank || start == Start::spawner; }
+    void fields(auto& visit) {
+        visit("ranks", ranks)("nodes", nodes)("nodes_typed", nodes_typed)("start", start)("launcher", launcher);
+    }
+};
+
+// What a job script's directives ask of the place where each task runs.
+struct JobScript {
+    std::string dialect;  // a scheduler's kind
+    std::string name;
+    std::string output;  // with Slurm's patterns, whatever the dialect
+    std::string errors;
+    std::string input;
+    bool joins = false;  // errors go with the output
+    bool appends = false;
+    std::string folder;          // to start in
+    bool lists_ranks = false;    // its host file has a line for each rank, and not for each core
+    bool numbers_files = false;  // an array's files get the index at their end
+
+    void fields(auto& visit) {
+        visit("dialect", dialect)("name", name)("output", output)("errors", errors)("input", input)("joins", joins);
+        visit("appends", appends)("folder", folder)("lists_ranks", lists_ranks)("numbers_files", numbers_files);
+    }
+};
+
+// A run of one task that a person attends. It gets one job, and nothing is repaired.
+enum class SessionKind : std::uint8_t { terminal, notebook };
+constexpr auto names_of(SessionKind /*unused*/) { return name_list("terminal", "notebook"); }
+// They belong to the terminal's own connection, and never to the shell that submitted.
+inline constexpr std::array kTerminalVariables{"TERM", "DISPLAY", "XAUTHORITY"};
+
 struct Terms {
-    unsigned cpus = 1;
+    unsigned cpus = 1;  // of each rank
+    Spread spread;
+    unsigned gpus = 0;
+    std::string gpu_type;
     Limit memory;
     Limit time;
     Seconds remembered_task_time = 0;  // from the script's last run
@@ -95,6 +143,11 @@ struct Terms {
     Strings fetch;
     bool no_fetch = false;
     SoftwareTerms software;
+    std::optional<JobScript> job_script;
+    std::optional<SessionKind> session;
+
+    [[nodiscard]] unsigned task_cpus() const { return cpus * std::max(spread.ranks, 1U); }
+    [[nodiscard]] unsigned task_nodes() const { return std::max(spread.nodes, 1U); }
 
     void fields(auto& visit) {
         visit("cpus", cpus)("memory", memory)("time", time)("remembered_task_time", remembered_task_time);
@@ -103,7 +156,8 @@ struct Terms {
         visit("queue", queue)("options", options)("mail", mail)("mail_on", mail_on)("notify", notify)("env", env);
         visit("environment_file", environment_file)("program", program)("site", site)("typed", typed);
         visit("parents_seen", parents_seen)("settings", settings)("profile", profile)("copy", copy);
-        visit("fetch", fetch)("no_fetch", no_fetch)("software", software);
+        visit("fetch", fetch)("no_fetch", no_fetch)("software", software)("spread", spread)("gpus", gpus);
+        visit("gpu_type", gpu_type)("job_script", job_script)("session", session);
     }
 };
 

@@ -87,11 +87,14 @@ private:
         const auto& node = site_.common_node;
         const auto headroom = site_.embedded ? 0 : tunable::kWorkerHeadroom;
         const auto by_memory = fit.memory == 0 ? kNoLimit : less(node.memory, headroom) / fit.memory;
-        return std::max<Count>(1, std::min<Count>(node.cpus / terms_.cpus, by_memory));
+        const auto by_gpus = terms_.gpus == 0 ? kNoLimit : site_.node_gpus / terms_.gpus;
+        return std::max<Count>(1, std::min<Count>({node.cpus / terms_.task_cpus(), by_memory, by_gpus}));
     }
 
     [[nodiscard]] Count width_for(const Fit& fit, Count wanted) const {
-        if (fit.alone || site_.embedded) return 1;
+        // Only a worker shares out devices, so on one machine one worker has them all.
+        if (site_.embedded && terms_.gpus > 0 && terms_.spread.ranks == 0) return std::min(node_slots(fit), wanted);
+        if (fit.alone || site_.embedded || terms_.spread.ranks > 0) return 1;
         if (terms_.whole_node) return std::min(node_slots(fit), or_no_limit(terms_.parallel));
         const auto for_site =
             std::min<Count>(divide_up(wanted, std::max<Count>(site_room_, 1)), tunable::kWidestWorker);
@@ -103,16 +106,17 @@ private:
     [[nodiscard]] Shape shape_for(const Fit& fit, Count width) const {
         Shape shape{.fit = fit,
                     .slots = static_cast<unsigned>(width),
-                    .cpus = static_cast<unsigned>(width * terms_.cpus),
+                    .cpus = static_cast<unsigned>(width * terms_.task_cpus()),
                     .memory = width * fit.memory};
         if (site_.embedded) return shape;
-        if (shape.memory != 0) shape.memory += tunable::kWorkerHeadroom;
+        const auto nodes = terms_.task_nodes();
+        if (shape.memory != 0) shape.memory += nodes * tunable::kWorkerHeadroom;
         // Headroom must not push a job off the nodes that its tasks fit.
         for (const auto& node : {site_.common_node, site_.largest_node}) {
-            if (width * fit.memory <= node.memory) shape.memory = std::min(shape.memory, node.memory);
+            if (width * fit.memory <= nodes * node.memory) shape.memory = std::min(shape.memory, nodes * node.memory);
         }
         shape.whole_node = terms_.whole_node;
-        if (shape.whole_node) shape.cpus = std::max(shape.cpus, site_.common_node.cpus);
+        if (shape.whole_node) shape.cpus = std::max(shape.cpus, nodes * site_.common_node.cpus);
         return shape;
     }
 
@@ -174,6 +178,7 @@ private:
             {divide_up(less(or_no_limit(terms_.parallel), slots_), width), "-j"},
             {less(or_no_limit(terms_.workers), jobs_), "--workers"},
             {less(site_room_, jobs_), "the site's job limit"},
+            {site_.embedded && terms_.gpus > 0 ? less(1, jobs_) : kNoLimit, "this machine's GPUs"},
             {site_.embedded ? less(node_slots(fit), jobs_) : kNoLimit, "this machine's cores and memory"}};
         if (wanted == terms_.parallel) order.capped_by = "-j";
         for (const auto& [cap, name] : caps) {
@@ -230,10 +235,15 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
     for (const auto& part : packing.orders) count += part.count;
     Strings lines{describe(order, count)};
     if (!order.capped_by.empty()) lines.push_back("The number is set by " + order.capped_by + ".");
-    if (const auto used = order.shape.slots * terms.cpus; order.shape.whole_node && used < order.shape.cpus) {
+    if (const auto used = order.shape.slots * terms.task_cpus(); order.shape.whole_node && used < order.shape.cpus) {
         lines.push_back(fmt::format("Only {} of a node's {} are used.", used, counted(order.shape.cpus, "core")));
     }
-    if (terms.site.embedded) return lines;
+    if (const auto& spread = terms.spread; spread.ranks > 0) {
+        lines.push_back(fmt::format("A task has {} of {} on {}.", counted(spread.ranks, "rank"),
+                                    counted(terms.cpus, "core"), counted(spread.nodes, "node")));
+    }
+    if (terms.gpus > 0) lines.push_back(fmt::format("A task has {}.", counted(terms.gpus, "GPU")));
+    if (terms.site.embedded || terms.session) return lines;
     const auto each = expected_time(ledger, order.shape.fit);
     if (ledger.tasks > 1 && each) {
         lines.push_back(fmt::format("A task takes about {} ({}), and a job should last {} or more.", format_span(*each),

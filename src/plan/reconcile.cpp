@@ -63,6 +63,7 @@ Step follow_parents(const Ledger& ledger, const Sight& sight) {
 Step find_reason_to_stop(const Ledger& ledger, const Sight& sight) {
     if (sight.disk_full) return stopping(StopReason::disk_full);
     if (ledger.open.empty()) return {};
+    if (ledger.terms().session && !ledger.past.empty()) return stopping(StopReason::cancelled, "its job has ended");
     if (is_faltering(ledger) && ledger.held_count() == 0) return stopping(StopReason::early_failures);
     if (ledger.epoch.barren_rounds > tunable::kBarrenRounds && ledger.worker_count() == 0) {
         return stopping(StopReason::no_progress, ledger.epoch.trouble);
@@ -86,9 +87,19 @@ Step keep_spares(const Ledger& ledger, const Sight& sight) {
 }
 
 Step staff(const Ledger& ledger, const Sight& sight) {
+    if (ledger.terms().session && !ledger.seats.empty()) return {};
+    // Only the command that holds the terminal can ask for its job.
+    if (ledger.terms().session == SessionKind::terminal) {
+        return ledger.open.empty() ? Step() : stopping(StopReason::cancelled, "its terminal has gone");
+    }
     const auto packing = pack(ledger, other_jobs(ledger, sight));
     if (!packing.unfit.empty()) return logging(event::Abandon{packing.unfit});
-    if (!packing.surplus.empty()) return withdrawing(ledger, packing.surplus);
+    if (auto unwanted = packing.surplus; !unwanted.empty()) {
+        for (const auto& seat : ledger.seats) {
+            if (ledger.site().deleting_strands && is_waiting_closer(ledger, seat)) unwanted.push_back(seat.id);
+        }
+        return withdrawing(ledger, unwanted);
+    }
     if (packing.orders.empty()) {
         return packing.over_budget && ledger.worker_count() == 0 ? stopping(StopReason::budget) : Step();
     }
@@ -159,7 +170,9 @@ bool has_waiting_closer(const Ledger& ledger) {
     return std::ranges::any_of(ledger.seats, [&](const Seat& seat) { return is_waiting_closer(ledger, seat); });
 }
 
-bool uses_closer(const Site& site) { return site.rules.jobs_can_submit && !site.rules.whole_nodes_only; }
+bool uses_closer(const Terms& terms) {
+    return terms.site.rules.jobs_can_submit && !terms.site.rules.whole_nodes_only && !terms.session;
+}
 
 Strings waiting_closers(const Ledger& ledger) {
     Strings jobs;
@@ -176,11 +189,11 @@ Step reconcile(const Ledger& ledger, const Sight& sight) {
     if (auto step = ledger.accepts_work() ? advance(ledger, sight) : Step(); !step.empty()) return step;
     if (auto step = wind_down(ledger, sight); !step.empty()) return step;
     bool unsent = false;
-    if (!sight.may_submit_helpers) {
+    if (!sight.may_submit_helpers || ledger.terms().session) {
         auto step = post(ledger, unsent);
         return step.mail ? step : Step();
     }
-    if (uses_closer(ledger.site()) && !has_waiting_closer(ledger)) return submitting_helper(ledger, Role::closer);
+    if (uses_closer(ledger.terms()) && !has_waiting_closer(ledger)) return submitting_helper(ledger, Role::closer);
     if (auto step = ledger.site().rules.jobs_can_submit ? Step() : keep_spares(ledger, sight); !step.empty()) {
         return step;
     }

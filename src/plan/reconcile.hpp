@@ -34,6 +34,7 @@ struct Gone {
     SeatId seat;
     JobState state = JobState::lost;
     Seconds elapsed = 0;
+    std::string trouble;
 };
 
 // The events are logged first, as one entry. Only the winner of that entry does the rest.
@@ -54,7 +55,7 @@ Strings strays(const Ledger& ledger, const Sight& sight);
 bool has_doubts(const Ledger& ledger);
 bool has_waiting_closer(const Ledger& ledger);
 // Whether a small job should wait behind the workers. Elsewhere it would hold a node, or could replace nothing.
-bool uses_closer(const Site& site);
+bool uses_closer(const Terms& terms);
 // Those whose job is known.
 Strings waiting_closers(const Ledger& ledger);
 bool is_due(const Ledger& ledger, MailEvent mail);

@@ -42,7 +42,9 @@ private:
         if (job == nullptr) {
             doubt(seat, {seat.id, JobState::lost, at_most}, sight_.listing->complete && !seat.job.empty());
         } else if (is_final(job->state)) {
-            doubt(seat, {seat.id, job->state, job->elapsed}, true);
+            doubt(seat, {seat.id, job->state, job->elapsed, job->reason}, true);
+        } else if (job->state == JobState::unheard) {
+            doubt(seat, {seat.id, JobState::node_failed, at_most}, !ledger_.accepts_work());
         } else if (seat.joined() && job->state != JobState::running) {
             doubt(seat, {seat.id, JobState::requeued, at_most}, true);
         } else if (seat.job.empty() || !seat.doubts.empty()) {
@@ -51,16 +53,19 @@ private:
     }
 
     // A job that one listing lacks is only doubted. A later listing that lacks it too confirms that it is gone.
-    [[nodiscard]] bool is_confirmed(const Seat& seat, const Doubt& doubt) const {
+    [[nodiscard]] bool is_confirmed(const Seat& seat, const Doubt& doubt, JobState suspected) const {
+        const auto& site = ledger_.site();
         const bool in_flight = seat.job.empty() && ledger_.batch(seat.id.batch)->in_flight;
-        const auto on_its_way = in_flight ? ledger_.site().command_timeout + tunable::kDoubtInterval : 0;
-        return doubt.confirmed || sight_.listing->asked_at > doubt.since + on_its_way;
+        auto patience = in_flight ? site.command_timeout + tunable::kDoubtInterval : 0;
+        if (!seat.job.empty() && ledger_.accepts_work()) patience = site.accounting_lag;
+        if (suspected == JobState::node_failed) patience = tunable::kPollsUnheard * site.poll_interval;
+        return doubt.confirmed || sight_.listing->asked_at > doubt.since + patience;
     }
 
     void doubt(const Seat& seat, const Gone& gone, bool certain) {
         const auto own = std::ranges::find(seat.doubts, sight_.clock, &Doubt::clock);
         const bool doubted = own != seat.doubts.end();
-        const bool confirmed = certain || (doubted && is_confirmed(seat, *own));
+        const bool confirmed = certain || (doubted && is_confirmed(seat, *own, gone.state));
         // A worker's last writes may take this long to show here.
         const auto wait = seat.joined() && ledger_.is_worker(seat) ? ledger_.site().cache_time : 0;
         const bool on_record = doubted && own->confirmed == confirmed;
@@ -111,7 +116,9 @@ Strings strays(const Ledger& ledger, const Sight& sight) {
     }
     for (const auto& job : sight.listing->jobs) {
         // A batch beyond the end of the log is one that this host cannot see yet.
-        if (job.run != sight.uid || job.state >= JobState::running || job.seat.batch >= ledger.length) continue;
+        const bool lingers =
+            job.state < JobState::running || job.state == JobState::unheard || job.state == JobState::held_in_error;
+        if (job.run != sight.uid || !lingers || job.seat.batch >= ledger.length) continue;
         const auto* seat = ledger.seat(job.seat);
         const bool wanted = seat != nullptr && (seat->job.empty() || seat->job == job.id);
         if (!wanted && !released_mail.contains(job.id)) found.push_back(job.id);

@@ -7,6 +7,7 @@ namespace ferry::tunable {
 
 // With nothing typed or known, on a cluster.
 constexpr Bytes kGuessedMemory = 4 * kGiB;
+constexpr Bytes kGuessedRankMemory = kGiB;
 constexpr Seconds kGuessedTime = 3 * kHour;
 constexpr double kGuessCeiling = 4;  // a guess doubles at most twice
 
@@ -22,6 +23,11 @@ constexpr double kWorthGrowing = 0.1;    // of the present workers: fewer are no
 constexpr double kBudgetForJobs = 0.97;  // the rest covers closing jobs, and the scheduler's rounding
 constexpr unsigned kSpareJobs = 2;       // room under the job limit for a closer and its successor
 constexpr unsigned kSpareRounds = 2;     // where jobs cannot submit jobs
+
+// Where address space is limited: libraries, thread stacks and allocators map far more than they touch.
+constexpr double kVirtualFactor = 1.25;
+constexpr Bytes kVirtualPerCore = 512 * kMiB;
+constexpr Bytes kVirtualPerWorker = 256 * kMiB;
 
 // Ranges.
 constexpr Seconds kShortestLocalRange = 0.1;  // a claim costs two syncs and a link
@@ -57,6 +63,7 @@ constexpr Seconds kSignalDoubt = 0.3;   // a scheduler may signal a task just be
 // Repair.
 constexpr Seconds kDoubtInterval = 5;          // between listings while a job is in doubt
 constexpr double kPollsBetweenRollCalls = 10;  // by all of a run's workers together
+constexpr double kPollsUnheard = 10;           // before a silent node is taken for dead
 constexpr Seconds kFinishGrace = 15;           // the winner of the end has this long before others step in
 constexpr Seconds kCloserPatience = 10 * kMinute;
 constexpr Seconds kVisibilityPatience = 3 * kMinute;  // beyond the cache time, for an entry known to exist

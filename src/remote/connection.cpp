@@ -65,11 +65,8 @@ std::string complaints_in(std::string_view log) {
 }
 
 bool is_network_fault(std::string_view log) {
-    const auto mentions = [&](std::initializer_list<std::string_view> phrases) {
-        return std::ranges::any_of(phrases, [&](auto phrase) { return contains(log, phrase); });
-    };
-    return !mentions({"Permission denied", "Authenticated", "authentication failures", "Host key"}) &&
-           mentions({"connect to host", "Could not resolve", "exchange_identification", "banner exchange"});
+    return !contains_any(log, {"Permission denied", "Authenticated", "authentication failures", "Host key"}) &&
+           contains_any(log, {"connect to host", "Could not resolve", "exchange_identification", "banner exchange"});
 }
 
 // ssh's own timeout does not cover a name server that is silent, or a jump host.
@@ -172,6 +169,8 @@ void Connection::log_in(bool may_ask, Seconds timeout) const {
                                "ServerAliveCountMax=3", "ClearAllForwardings=yes", "RemoteCommand=none"}) {
         options.insert(options.end(), {"-o", option});
     }
+    // Only a session that asks for it is given the display, and only if its master may give it.
+    if (!variable("DISPLAY").empty()) options.insert(options.end(), {"-o", "ForwardX11=yes"});
     auto environment = current_environment();
     const auto terminal = may_ask ? own_terminal() : File();
     if (!may_ask) {
@@ -205,14 +204,25 @@ void Connection::log_in(bool may_ask, Seconds timeout) const {
                       false);
 }
 
+bool Connection::tell_master(const Strings& options) const {
+    Strings words{"ssh", "-F", "/dev/null", "-S", socket_};
+    append(words, options);
+    append(words, {"--", destination_.host});
+    return run_command({.words = words, .environment = current_environment(), .timeout = 10}).ok();
+}
+
+bool Connection::forward(unsigned port, const std::string& far_host, unsigned far_port) const {
+    return tell_master({"-O", "forward", "-L", fmt::format("127.0.0.1:{}:{}:{}", port, far_host, far_port)});
+}
+
+void Connection::stop_forwarding(unsigned port, const std::string& far_host, unsigned far_port) const {
+    tell_master({"-O", "cancel", "-L", fmt::format("127.0.0.1:{}:{}:{}", port, far_host, far_port)});
+}
+
 void Connection::close() const {
     struct stat about{};
     const bool borrowed = lstat(socket_.c_str(), &about) == 0 && S_ISLNK(about.st_mode);
-    if (!borrowed && is_open()) {
-        run_command({.words = {"ssh", "-F", "/dev/null", "-S", socket_, "-O", "exit", "--", destination_.host},
-                     .environment = current_environment(),
-                     .timeout = 10});
-    }
+    if (!borrowed && is_open()) tell_master({"-O", "exit"});
     for (const auto* ending : {"", ".lock", ".crowded"}) unlink((socket_ + ending).c_str());
 }
 
@@ -224,25 +234,18 @@ bool Connection::is_crowded() const { return age_of(socket_ + ".crowded") < kCro
 
 // With no configuration the session forwards no locale, and with that ProxyCommand a refused one cannot fall back on
 // a new login. The script is spelt in characters that mean the same inside single quotes to sh, csh and fish.
-Strings session_words(const std::string& socket, const std::string& host, std::string_view script) {
+Strings session_words(const std::string& socket, const std::string& host, std::string_view script,
+                      const Strings& options) {
     std::string spelt;
     for (const unsigned char c : script) {
         const bool plain = std::isalnum(c) != 0 || (c != 0 && contains(" /._=;:,", std::string(1, c)));
         spelt += plain ? std::string(1, c) : fmt::format("\\{:03o}", c);
     }
-    return {"ssh",
-            "-F",
-            "/dev/null",
-            "-S",
-            socket,
-            "-T",
-            "-o",
-            "BatchMode=yes",
-            "-o",
-            "ProxyCommand=false",
-            "--",
-            host,
-            fmt::format(R"sh(exec /bin/sh -c 'eval "$(printf "{}")"')sh", spelt)};
+    Strings words{"ssh", "-F", "/dev/null", "-S", socket};
+    append(words, options);
+    append(words, {"-o", "BatchMode=yes", "-o", "ProxyCommand=false", "--", host,
+                   fmt::format(R"sh(exec /bin/sh -c 'eval "$(printf "{}")"')sh", spelt)});
+    return words;
 }
 
 }  // namespace ferry

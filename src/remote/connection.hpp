@@ -50,6 +50,10 @@ public:
     // What the user's configuration makes of the host. Connects to nothing.
     [[nodiscard]] std::string setting(std::string_view key) const;
 
+    // Leads a port of this machine's loopback to one that the host can reach. False if it is taken.
+    [[nodiscard]] bool forward(unsigned port, const std::string& far_host, unsigned far_port) const;
+    void stop_forwarding(unsigned port, const std::string& far_host, unsigned far_port) const;
+
     // Commands that wait give up their sessions for a while after another has found none free.
     void note_crowding() const;
     [[nodiscard]] bool is_crowded() const;
@@ -58,6 +62,7 @@ private:
     [[nodiscard]] Strings ssh_with(const Strings& options) const;
     [[nodiscard]] std::string note(const char* topic) const;
     [[nodiscard]] bool borrow_users_own() const;
+    bool tell_master(const Strings& options) const;
     void log_in(bool may_ask, Seconds timeout) const;
 
     Destination destination_;
@@ -66,6 +71,7 @@ private:
 };
 
 // ssh, to run a POSIX shell script there whatever the login shell is. It can only use the open connection.
-Strings session_words(const std::string& socket, const std::string& host, std::string_view script);
+Strings session_words(const std::string& socket, const std::string& host, std::string_view script,
+                      const Strings& options = {"-T"});
 
 }  // namespace ferry

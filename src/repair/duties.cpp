@@ -36,7 +36,7 @@ bool has_live_jobs(const RunHandle& run, const Repairer& repairer) {
     return std::ranges::any_of(listing->jobs, [&](const Job& job) {
         const auto past = std::ranges::find(run.ledger().past, job.id, &PastJob::job);
         const bool carries_mail = past != run.ledger().past.end() && past->is_released_mail();
-        return job.run == run.spec.uid && !is_final(job.state) && !carries_mail;
+        return job.run == run.spec.uid && !is_final(job.state) && job.state != JobState::unheard && !carries_mail;
     });
 }
 
@@ -111,7 +111,7 @@ void tend_after_leaving(RunHandle& run, bool signalled) {
         return !ledger.intent_of(seat).mail && !seat.job.empty() && (!ledger.is_worker(seat) || seat.doubts.empty());
     };
     persist(run, repairer, ledger.site().cache_time + 2 * ledger.site().command_timeout, [&] {
-        const bool helpless = !uses_closer(ledger.site()) && !repairer.is_unsettled();
+        const bool helpless = !uses_closer(ledger.terms()) && !repairer.is_unsettled();
         return ledger.epoch.closed || helpless || std::ranges::any_of(ledger.seats, will_tend);
     });
 }

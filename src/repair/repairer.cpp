@@ -123,7 +123,7 @@ void Repairer::reap(const Ledger& ledger, const Gone& gone, Events& events) cons
         settle.report.journal_length = length;
         events.emplace_back(std::move(settle));
     }
-    events.emplace_back(event::Leave{gone.seat, gone.state, gone.elapsed});
+    events.emplace_back(event::Leave{gone.seat, gone.state, gone.elapsed, gone.trouble});
 }
 
 bool Repairer::has_work() { return !reconcile(run_.ledger(), sight()).empty(); }
@@ -132,7 +132,7 @@ bool Repairer::is_unsettled() const {
     const auto& ledger = run_.ledger();
     if (!uncancelled_.empty()) return true;
     if (ledger.epoch.closed) return false;
-    const bool lacks_closer = uses_closer(ledger.site()) && !has_waiting_closer(ledger);
+    const bool lacks_closer = uses_closer(ledger.terms()) && !has_waiting_closer(ledger);
     return ledger.ended() || has_doubts(ledger) || refusal_ || lacks_closer || (listing_ && !listing_->failure.empty());
 }
 

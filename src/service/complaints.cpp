@@ -72,6 +72,7 @@ Complaint complain_of(const event::Stop& stop, const RunStatus& status, const Ru
                 resume + "\nIf jobs may not submit jobs there, first set `jobs_can_submit = false` for the cluster."};
         case StopReason::no_progress: {
             auto what = stopped + "round after round of its jobs ended with no result";
+            if (!stop.detail.empty()) what += "\n| " + shortened(stop.detail, kWidestLine);
             for (const auto& line : last_job_words(run)) what += "\n| " + shortened(line, kWidestLine);
             return {what, fmt::format("check that compute nodes can write in {}, then {}", printable(status.directory),
                                       resume)};

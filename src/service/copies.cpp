@@ -43,8 +43,8 @@ bool can_share_in(const std::string& workspace) { return workspace.find_first_of
 
 void store_script(const Spec& spec, const ScriptFile& script) {
     make_folders(parent_of(spec.script));
-    replace_file(spec.script, script.content.bytes);
-    if (script.executable && chmod(spec.script.c_str(), 0700) != 0) throw SystemError("write " + spec.script);
+    script.executable ? write_program(spec.script, script.content.bytes)
+                      : replace_file(spec.script, script.content.bytes);
 }
 
 void plan_copy(const std::string& directory, const Spec& spec, const Shipment& shipment,
@@ -69,18 +69,20 @@ void plan_copy(const std::string& directory, const Spec& spec, const Shipment& s
     if (!edited.empty()) write_files(copy.record("edited"), edited);
 }
 
+Shipment earlier_shipment(const RunHandle& run) {
+    const auto& snapshot = run.ledger().terms().copy.snapshot;
+    if (!Snapshots(parent_of(snapshot)).holds(base_name(snapshot))) {
+        throw Error(Blame::system, fmt::format("the code of run {} has been purged", run.spec.number),
+                    "the same from its project's folder on a laptop");
+    }
+    return {snapshot, largest_size(read_files(snapshot + "/list"))};
+}
+
 void renew_copy(const RunHandle& run, Shipment shipment, CopyTerms& terms) {
     const auto old = copy_of(run);
     const auto& snapshot = old.terms().snapshot;
     const auto gives_way = shipment.edited;
-    if (shipment.snapshot.empty()) {
-        if (!Snapshots(parent_of(snapshot)).holds(base_name(snapshot))) {
-            throw Error(Blame::system, fmt::format("the code of run {} has been purged", run.spec.number),
-                        "resume it from its project's folder on a laptop");
-        }
-        shipment.snapshot = snapshot;
-        shipment.largest = largest_size(read_files(snapshot + "/list"));
-    }
+    if (shipment.snapshot.empty()) shipment = earlier_shipment(run);
     for (const auto& entry : read_files(old.record("edited"))) {
         if (!std::ranges::binary_search(gives_way, entry.path)) shipment.edited.push_back(entry.path);
     }

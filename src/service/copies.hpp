@@ -23,6 +23,8 @@ void store_script(const Spec& spec, const ScriptFile& script);
 // Leaves the work itself to the workers, so that submitting stays quick. `carried` is given for a `resume`.
 void plan_copy(const std::string& directory, const Spec& spec, const Shipment& shipment,
                const std::optional<FileList>& carried, CopyTerms& terms);
+// The code that the run has now. Throws if that has been purged.
+Shipment earlier_shipment(const RunHandle& run);
 void renew_copy(const RunHandle& run, Shipment shipment, CopyTerms& terms);
 void release_snapshots(const std::string& directory);
 

@@ -7,9 +7,10 @@
 #include "files/snapshots.hpp"
 #include "service/checkup.hpp"
 #include "service/logs.hpp"
-#include "service/submit.hpp"
+#include "service/sessions.hpp"
 #include "service/survey.hpp"
 #include "service/workspaces.hpp"
+#include "store/notebook_address.hpp"
 
 namespace ferry {
 
@@ -153,10 +154,24 @@ struct Modules {
     void fields(auto& visit) { visit("offers", offers); }
 };
 
+struct Jobs {
+    static constexpr std::string_view kName = "jobs";
+    std::vector<Job> jobs;
+    void fields(auto& visit) { visit("jobs", jobs); }
+};
+
+struct Notebook {
+    static constexpr std::string_view kName = "notebook";
+    RunStatus status;
+    std::optional<NotebookAddress> address;  // once it listens
+    void fields(auto& visit) { visit("status", status)("address", address); }
+};
+
 }  // namespace reply
 
 using Reply = std::variant<reply::Done, reply::Survey, reply::Plan, reply::Snapshot, reply::Files, reply::Progress,
-                           reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules>;
+                           reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules,
+                           reply::Jobs, reply::Notebook>;
 
 namespace op {
 
@@ -337,12 +352,38 @@ struct Remove {
     void fields(auto& visit) { visit("run", run); }
 };
 
+// The user's jobs that are not ferry's, or else those that an id names.
+struct Jobs {
+    static constexpr std::string_view kName = "jobs";
+    using Reply = reply::Jobs;
+    Setup setup;
+    std::optional<std::string> id;
+    bool cancels = false;
+    void fields(auto& visit) { visit("setup", setup)("id", id)("cancels", cancels); }
+};
+
+struct Debug {
+    static constexpr std::string_view kName = "debug";
+    using Reply = reply::Progress;
+    RunRef run;
+    DebugWish wish;
+    void fields(auto& visit) { visit("run", run)("wish", wish); }
+};
+
+struct Notebook {
+    static constexpr std::string_view kName = "notebook";
+    using Reply = reply::Notebook;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
 }  // namespace op
 
-using Request = std::variant<op::Survey, op::Checkup, op::Propose, op::FindSnapshot, op::PrepareSnapshot,
-                             op::SealSnapshot, op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs,
-                             op::Review, op::ListResults, op::NoteFetched, op::Cancel, op::FindExpired,
-                             op::CheckCleanable, op::Remove, op::Provide, op::Modules>;
+using Request =
+    std::variant<op::Survey, op::Checkup, op::Propose, op::FindSnapshot, op::PrepareSnapshot, op::SealSnapshot,
+                 op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs, op::Review, op::ListResults,
+                 op::NoteFetched, op::Cancel, op::FindExpired, op::CheckCleanable, op::Remove, op::Provide, op::Modules,
+                 op::Jobs, op::Debug, op::Notebook>;
 
 class Machine {
 public:

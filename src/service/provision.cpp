@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "scheduler/scheduler.hpp"
 #include "service/login_environment.hpp"
 #include "service/places.hpp"
 #include "software/container.hpp"
@@ -112,6 +113,16 @@ void Provision::aim_at(const Spec& spec, Launcher launcher, std::optional<Script
     }
 }
 
+void Provision::provide_for_ranks(const Terms& terms) {
+    const auto& spread = terms.spread;
+    if (!spread.is_launched() || !spread.launcher.empty()) return;
+    if (!make_scheduler(setup_.scheduler, {terms.site})->launcher(terms).empty()) return;
+    // Which MPI a program was built with is not for ferry to guess, but an R package may yet bring its module.
+    if (toolbox_.finder("/").is_there("mpiexec") || launcher_.is_r()) return;
+    throw bad_input("--ranks needs MPI's mpiexec, which is not on PATH",
+                    "--module with the MPI that the program was built with, or set `mpi_launcher`");
+}
+
 std::string Provision::here(const std::string& path) const {
     const auto inside = spec_.has_copy() ? path_below(tidy_path(path), spec_.project) : std::nullopt;
     if (!inside) return path;
@@ -181,7 +192,7 @@ void Provision::find_library() {
     const bool is_self_sufficient =
         is_told("script") &&
         std::ranges::none_of(std::array{"package", "locked", "locked_r", "syntax", "needs_r"}, is_told);
-    if ((!launcher_.is_r() || is_self_sufficient) && list_folder(library_root()).empty()) return;
+    if ((!is_for_r() || is_self_sufficient) && list_folder(library_root()).empty()) return;
     auto survey = survey_r(toolbox_.surroundings(), toolbox_.memory(), here(spec_.workdir), true);
     if (!survey) return;
     library_.emplace(library_root(), std::move(*survey), toolbox_.surroundings(),
@@ -200,7 +211,8 @@ ScriptFindings Provision::judge(Goal goal) const {
                                         .has_internet = settings_.flag("internet_in_jobs", internet_is_likely),
                                         .has_parents = !spec_.dependencies.empty(),
                                         .is_seeded = !settings_.text("rng_seed").empty(),
-                                        .cpus = settings_.count("cpus", 1),
+                                        .cpus = settings_.count("cpus", 1) *
+                                                std::max({settings_.count("ranks"), settings_.count("nodes"), 1U}),
                                         .tasks = spec_.tasks,
                                         .parameters = parameter_names(spec_.axes),
                                         .r_version = library_ ? library_->survey().value("r_version") : ""});
@@ -210,7 +222,7 @@ ProvisionReport Provision::provide(const ProvisionStep& step, const Tell& tell) 
     snapshot_ = step.snapshot;
     const bool entered = enter(step.goal == Goal::install, tell);
     if (entered) examine();
-    if (entered && launcher_.is_r()) find_library();
+    if (entered && is_for_r()) find_library();
     ProvisionReport report{judge(step.goal), launcher_.is_r(), clues_.facts.has_value(), library_.has_value()};
     const bool is_hopeless = has_error(report.findings) && step.goal == Goal::install;
     if (packages_ && step.goal != Goal::script && !is_hopeless) provide_packages(step, report, tell);

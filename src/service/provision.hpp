@@ -71,6 +71,9 @@ public:
     // What it is all for. `carried` is a script that is in no folder here.
     void aim_at(const Spec& spec, Launcher launcher, std::optional<ScriptFile> carried);
 
+    // Finds an MPI launcher, if the tasks need one. Throws if there is none.
+    void provide_for_ranks(const Terms& terms);
+
     ProvisionReport provide(const ProvisionStep& step, const Tell& tell);
     // Writes what tasks need into the run's folder. Installs nothing.
     SoftwareTerms settle(const RunDirectory& directory, const std::string& snapshot, const Tell& tell);
@@ -78,6 +81,7 @@ public:
 private:
     // A path of the run's, as it is before the run has a copy. Empty if that has not been sent.
     [[nodiscard]] std::string here(const std::string& path) const;
+    [[nodiscard]] bool is_for_r() const { return launcher_.is_r() || (clues_.facts && clues_.facts->has("package")); }
     [[nodiscard]] std::string library_root() const;
     // False if it needs what has not been sent or fetched yet.
     bool enter(bool may_fetch, const Tell& tell);

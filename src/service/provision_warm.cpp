@@ -37,6 +37,9 @@ std::optional<std::string> Provision::why_cold() const {
         why = why_read_by_r(*taken);
     if (words_of_r(spec_, launcher_).empty()) why = "only a script that Rscript runs can be forked";
     if (spec_.tasks < kLeastTasks) why = "there are too few to gain by forking";
+    if (settings_.count("ranks") > 0 || settings_.count("nodes") > 1) why = "MPI cannot be forked";
+    if (!settings_.text("gpus").empty() && read_gpus(settings_.text("gpus")).count > 0)
+        why = "a GPU cannot be shared by forking";
     if (settings_.flag("cold")) why = "--cold says so";
     if (why.empty()) return {};
     return "Each task starts its own R, since " + why + ".";

@@ -10,6 +10,7 @@
 #include "service/places.hpp"
 #include "service/slips.hpp"
 #include "service/watch.hpp"
+#include "store/notebook_address.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
@@ -76,7 +77,7 @@ void inherit_tasks(const RunHandle& parent, const RunRequest& request, Sweep& sw
     if (inherited) return;
     inherited = parent.spec.tasks;
     sweep = {parent.spec.axes, parent.directory.read_rows()};
-    for (auto& axis : sweep.axes) axis.holds_commands = false;
+    for (auto& axis : sweep.axes) axis.holds_commands = axis.is_index = false;
 }
 
 void add_parents(const RunRequest& request, Draft& draft, Sweep& sweep) {
@@ -100,10 +101,11 @@ void add_parents(const RunRequest& request, Draft& draft, Sweep& sweep) {
     }
 }
 
+bool is_reserved(const std::string& name) { return name.empty() || all_digits(name) || name == "last"; }
+
 std::string name_for(const RunRequest& request) {
     const auto list = std::ranges::find(request.sources, Source::Kind::commands, &Source::kind);
     const auto file = list != request.sources.end() ? list->text : request.words.empty() ? "" : request.words[0];
-    const auto is_reserved = [](const std::string& name) { return name.empty() || all_digits(name) || name == "last"; };
     if (!request.name) {
         auto name = base_name(file);
         if (const auto dot = name.rfind('.'); dot != std::string::npos && dot > 0) name.resize(dot);
@@ -128,8 +130,7 @@ void set_places(const RunRequest& request, Draft& draft) {
         spec.workdir = join_path(spec.project, spec.origin->folder);
     }
     if (!request.in) return;
-    const auto folder = absolute_path(*request.in == "~" ? home_folder() : with_variables_expanded(*request.in),
-                                      spec.origin ? home_folder() : request.workdir);
+    const auto folder = folder_named_by_in(request);
     if (request.in->empty() || !is_folder(folder)) {
         throw bad_input(
             fmt::format("--in: there is no folder {} on {}", in_quotes(folder), spec.cluster),
@@ -149,7 +150,45 @@ std::string script_word(const RunRequest& request, const Draft& draft) {
     return word.starts_with('/') ? join_path(draft.spec.project, inside) : word;
 }
 
-Launch set_command(const RunRequest& request, Provision& provision, Draft& draft) {
+// The server that was named, or else the first that the site has.
+Launch notebook_launch(const std::string& named, const ProgramFinder& finder, Draft& draft) {
+    const Launcher jupyter{
+        .name = "jupyter", .program = "jupyter", .modules = {"jupyterlab", "jupyter", "jupyter-notebook"}};
+    const Launcher rstudio{.name = "rstudio", .program = "rserver", .modules = {"rstudio-server", "rstudio"}};
+    for (auto server : {jupyter, rstudio}) {
+        if ((named != "any" && named != server.name) || !finder.provide(server)) continue;
+        if (named == "any" && server.name == "jupyter" && finder.is_there("rserver"))
+            draft.notes.emplace_back("RStudio Server is here too: --rstudio");
+        draft.spec.words = {server.name};
+        server.command = {program_path_in(parent_of(draft.directory)), kNotebookCommand, draft.directory, "bash",
+                          "{support}/notebook.sh"};
+        return {server};
+    }
+    throw finder.why_missing(named == "rstudio" ? rstudio : jupyter);
+}
+
+// A job script's array is a sweep, unless the command line gives another.
+void add_array(const RunRequest& request, const Directives& directives, Sweep& sweep, Draft& draft) {
+    if (!directives.array.empty() && sweep.axes.empty()) {
+        add_each(sweep, "index=" + directives.array, request, "/");
+    } else if (!directives.array.empty()) {
+        draft.notes.emplace_back("The command line's tasks take the place of the script's array.");
+    }
+    for (auto& axis : sweep.axes) axis.is_index = directives.script && axis.names == Strings{"index"};
+}
+
+// Its own directives may have it start in another folder than the one where it was named.
+void start_elsewhere(const JobScript& script, const Launch& launch, Spec& spec) {
+    const auto folder = absolute_path(with_variables_expanded(script.folder), spec.workdir);
+    if (!is_folder(folder) && !(spec.has_copy() && path_below(tidy_path(folder), spec.project))) {
+        throw bad_input(fmt::format("the script's directives have it start in {}, and there is no such folder on {}",
+                                    in_quotes(folder), spec.cluster),
+                        "make the folder, or change that directive");
+    }
+    spec.words[0] = launch.script;
+}
+
+Launch set_command(const RunRequest& request, const Directives& directives, Provision& provision, Draft& draft) {
     auto& spec = draft.spec;
     const auto finder = provision.finder(spec);
     const auto lists = std::ranges::count(request.sources, Source::Kind::commands, &Source::kind);
@@ -161,7 +200,9 @@ Launch set_command(const RunRequest& request, Provision& provision, Draft& draft
         throw bad_input("there is nothing to run", "ferry run SCRIPT, or ferry run -- COMMAND");
     }
     Launch launch;
-    if (lists == 1) {
+    if (request.session == SessionKind::notebook) {
+        launch = notebook_launch(request.words[0], finder, draft);
+    } else if (lists == 1) {
         launch.launcher = {.command = {"bash", "-c", "--"}, .program = "bash"};
         if (!finder.provide(launch.launcher)) throw finder.why_missing(launch.launcher);
         spec.words = {"bash"};  // the line's $0
@@ -171,11 +212,18 @@ Launch set_command(const RunRequest& request, Provision& provision, Draft& draft
         const auto& program = spec.words[0];
         const auto names_it = [&](const std::string& name) { return contains(program, "{" + name + "}"); };
         const bool varies = names_it("task") || std::ranges::any_of(parameter_names(spec.axes), names_it);
-        if (!varies) launch = plan_launch(program, spec.workdir, provision.launchers(), finder, request.script);
+        if (!varies)
+            launch = plan_launch(program, spec.workdir, provision.launchers(), finder, request.script,
+                                 directives.script ? std::optional(directives.shell) : std::nullopt);
         // An interpreter would take it for an option.
         if (!launch.script.empty() && program.starts_with('-')) spec.words[0] = "./" + program;
     }
-    if (counts_on_r(lists == 1 ? draft.rows : launch.head))
+    if (directives.script && !directives.script->folder.empty()) start_elsewhere(*directives.script, launch, spec);
+    if (contains(join(launch.launcher.command, " "), "unix_lines.sh")) {
+        draft.notes.push_back(fmt::format("{} has Windows line ends (CRLF), so each task runs a copy without them.",
+                                          printable(request.words[0])));
+    }
+    if (request.session || counts_on_r(lists == 1 ? draft.rows : launch.head))
         finder.provide(provision.launchers().for_program("Rscript"));
     spec.launcher = with_support(launch.launcher.command, support_folder(draft.directory));
     spec.launcher_name = launch.launcher.name;
@@ -208,17 +256,27 @@ Strings matches_of(const std::string& pattern, const std::string& folder) {
                     "check the pattern; to pass *, ? or [ as text, put a backslash before it");
 }
 
+std::string folder_named_by_in(const RunRequest& request) {
+    const auto named = request.in.value_or("");
+    return absolute_path(named == "~" ? home_folder() : with_variables_expanded(named),
+                         request.setup.is_remote() ? home_folder() : request.workdir);
+}
+
 std::string run_directory_for(const RunRequest& request, const std::string& workspace) {
     return fmt::format("{}/{}-{}", workspace, file_label(name_for(request)), request.uid);
 }
 
-Draft draft_run(const RunRequest& request, const std::string& workspace, Provision& provision) {
+Draft draft_run(const RunRequest& request, const Directives& directives, const std::string& workspace,
+                Provision& provision) {
     Draft draft{.spec = {.uid = request.uid,
                          .name = name_for(request),
                          .cluster = request.setup.cluster,
                          .scheduler = request.setup.scheduler,
                          .created = calendar_time()},
                 .directory = run_directory_for(request, workspace)};
+    draft.notes = directives.notes;
+    if (const auto name = directives.script.value_or(JobScript()).name; !request.name && !is_reserved(name))
+        draft.spec.name = name;
     set_places(request, draft);
     Sweep sweep;
     add_parents(request, draft, sweep);
@@ -230,12 +288,13 @@ Draft draft_run(const RunRequest& request, const std::string& workspace, Provisi
         const auto name = source.text == "-" ? "standard input" : printable(source.text);
         (source.kind == Source::Kind::table ? add_table : add_commands)(sweep, source.content.bytes, name);
     }
+    add_array(request, directives, sweep, draft);
     draft.spec.tasks = sweep.checked_size();
     draft.spec.axes = std::move(sweep.axes);
     draft.rows = std::move(sweep.rows);
-    const auto launch = set_command(request, provision, draft);
+    const auto launch = set_command(request, directives, provision, draft);
     provision.aim_at(draft.spec, launch.launcher, request.carries_script ? request.script : std::nullopt);
-    std::ranges::move(likely_slips(request, draft, launch.head), std::back_inserter(draft.notes));
+    std::ranges::move(likely_slips(request, draft), std::back_inserter(draft.notes));
     return draft;
 }
 

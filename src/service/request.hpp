@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/sweep.hpp"
+#include "scheduler/scripts/directives.hpp"
 #include "service/provision.hpp"
 #include "service/run_status.hpp"
 
@@ -54,11 +55,13 @@ struct RunRequest {
     std::optional<ScriptFile> script;
     bool carries_script = false;  // it is whole, since it is in no copy of the project
     Clues clues;
+    std::optional<SessionKind> session;
 
     void fields(auto& visit) {
         visit("uid", uid)("setup", setup)("typed", typed)("words", words)("sources", sources)("parents", parents);
         visit("name", name)("workdir", workdir)("project", project)("in", in)("earlier", earlier);
-        visit("matches", matches)("script", script)("carries_script", carries_script)("clues", clues);
+        visit("matches", matches)("script", script)("carries_script", carries_script)("clues", clues)("session",
+                                                                                                      session);
     }
 };
 
@@ -75,8 +78,10 @@ Strings globs_in(const std::string& each);
 // Sorted, and spelt as the pattern is. Throws if there are none.
 Strings matches_of(const std::string& pattern, const std::string& folder);
 
+std::string folder_named_by_in(const RunRequest& request);
 std::string run_directory_for(const RunRequest& request, const std::string& workspace);
 // Reads the tables and checks the command, and aims the provision at it.
-Draft draft_run(const RunRequest& request, const std::string& workspace, Provision& provision);
+Draft draft_run(const RunRequest& request, const Directives& directives, const std::string& workspace,
+                Provision& provision);
 
 }  // namespace ferry

@@ -4,6 +4,7 @@
 #include "service/control.hpp"
 #include "service/failures.hpp"
 #include "service/login_environment.hpp"
+#include "service/other_jobs.hpp"
 #include "service/trial_job.hpp"
 #include "util/signals.hpp"
 
@@ -184,6 +185,20 @@ private:
         const auto since = run->ledger().length;
         resume(*run, asked.how, std::move(resuming_[asked.run.directory]), patience_with_scheduler(), notes());
         return {started(std::move(run)), since};
+    }
+
+    reply::Progress serve(const op::Debug& asked) {
+        log_in();
+        return {started(begin_debugging(*open_referred(asked.run), asked.wish))};
+    }
+
+    reply::Notebook serve(const op::Notebook& asked) {
+        return {refreshed(asked.run).status(), read_address(asked.run.directory)};
+    }
+
+    reply::Jobs serve(const op::Jobs& asked) {
+        log_in();
+        return {asked.id ? jobs_named(asked.setup, *asked.id, asked.cancels) : other_jobs(asked.setup)};
     }
 
     static void note_trouble(reply::Sighting& sighting, const std::function<void()>& step) {

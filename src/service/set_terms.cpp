@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "plan/tunables.hpp"
 #include "scheduler/local/local.hpp"
 #include "scheduler/sendmail.hpp"
 #include "service/places.hpp"
+#include "service/resources.hpp"
 #include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
@@ -25,6 +25,7 @@ void apply_limits(const Settings& settings, Site& site, const std::function<bool
         if (amount && take(static_cast<double>(limit))) limit = static_cast<std::decay_t<decltype(limit)>>(*amount);
     };
     apply("max_jobs", site.max_jobs);
+    apply("node_gpus", site.node_gpus);
     if (site.embedded) return;
     apply("max_job_time", site.max_job_time);
     apply("node_cores", site.common_node.cpus);
@@ -36,7 +37,7 @@ void apply_rules(const Settings& settings, Discovery& found) {
     rules = {.whole_nodes_only = settings.flag("whole_nodes_only"),
              .memory_option = settings.flag("memory_option", true),
              .home_writable = settings.flag("home_writable", true),
-             .jobs_can_submit = settings.flag("jobs_can_submit", true),
+             .jobs_can_submit = settings.flag("jobs_can_submit", rules.jobs_can_submit),
              .shortest_job = settings.amount("shortest_job").value_or(0)};
     const auto named = settings.text("queue").empty() ? settings.list("queues_by_time") : Strings();
     auto& queues = rules.queues_by_time;
@@ -44,6 +45,27 @@ void apply_rules(const Settings& settings, Discovery& found) {
                          [&](const Queue& queue) { return std::ranges::count(named, queue.name) > 0; });
     std::ranges::stable_sort(queues, {}, [](const Queue& q) { return std::pair(q.max_time == 0, q.max_time); });
     if (!queues.empty()) found.site.usual_queue_time = queues.front().max_time;
+}
+
+void apply_dialect(const Settings& settings, Dialect& dialect) {
+    const auto per = enum_named<Per>(settings.text("memory_per"));
+    if (const auto name = settings.text("memory_resource"); !name.empty()) {
+        const auto known = std::ranges::find(dialect.memory, name, &Resource::name);
+        const auto usual = dialect.memory.empty() ? Per::host : dialect.memory[0].per;
+        dialect.memory = {known != dialect.memory.end() ? *known : Resource{name, usual, contains(name, "vmem")}};
+    }
+    for (auto& resource : dialect.memory) {
+        resource.per = per.value_or(resource.per);
+        if (dialect.memory.size() == 1) resource.is_virtual = settings.flag("virtual_memory", resource.is_virtual);
+    }
+    if (const auto unit = settings.text("memory_unit"); !unit.empty()) {
+        dialect.limit_unit = dialect.reserve_unit = parse_size("1" + unit);
+    }
+    if (const auto name = settings.text("gpu_resource");
+        !name.empty() && dialect.gpus.value_or(Resource()).name != name) {
+        dialect.gpus = {name, dialect.gpus.value_or(Resource()).per};
+    }
+    dialect.named_environment = settings.text("parallel_environment");
 }
 
 void apply_overrides(const Settings& settings, Site& site) {
@@ -59,62 +81,6 @@ void apply_overrides(const Settings& settings, Site& site) {
     site.command_timeout = settings.amount("command_timeout").value_or(site.command_timeout);
 }
 
-struct Room {
-    double guess = 0;
-    double usual = 0;  // a guess starts within this
-    double most = 0;
-};
-
-Limit limit_from(std::optional<double> typed, std::optional<double> ceiling, Room room) {
-    const auto within = [](double amount, double most) { return most > 0 ? std::min(amount, most) : amount; };
-    if (typed) return {*typed, std::max(*typed, within(ceiling.value_or(0), room.most)), true};
-    const auto start = within(within(room.guess > 0 ? room.guess : ceiling.value_or(0), room.usual), room.most);
-    const auto top = within(ceiling.value_or(start * tunable::kGuessCeiling), room.most);
-    return {std::min(start, top), top, false};
-}
-
-void set_limits(const Settings& settings, Terms& terms) {
-    const auto& site = terms.site;
-    const bool guesses = !site.embedded;
-    auto memory_guess = tunable::kGuessedMemory;
-    if (const auto& node = site.common_node; terms.whole_node && node.memory > tunable::kWorkerHeadroom) {
-        memory_guess = (node.memory - tunable::kWorkerHeadroom) / std::max(1U, node.cpus / terms.cpus);
-    }
-    terms.memory =
-        limit_from(settings.amount("mem"), settings.amount("max_mem"),
-                   {guesses ? static_cast<double>(memory_guess) : 0, static_cast<double>(site.common_node.memory),
-                    static_cast<double>(site.largest_node.memory)});
-    terms.time = limit_from(settings.amount("time"), settings.amount("max_time"),
-                            {guesses ? tunable::kGuessedTime : 0, site.usual_queue_time, site.max_job_time});
-}
-
-// A cluster is left to refuse in its own words, but for a time that ferry would otherwise cut silently.
-void check_fit(const Terms& terms) {
-    const auto& site = terms.site;
-    if (site.max_job_time > 0 && terms.time.start > site.max_job_time) {
-        throw Error(Blame::cluster,
-                    fmt::format("--time {} is over the queue's time limit of {}", format_span(terms.time.start),
-                                format_span(site.max_job_time)),
-                    "a shorter --time, or a --queue that allows longer jobs");
-    }
-    if (!site.embedded && terms.whole_node && site.common_node.cpus == 0) {
-        throw Error(Blame::cluster, "--whole-node needs the size of a node, and the scheduler did not tell it",
-                    "name the partition with --queue");
-    }
-    if (!site.embedded) return;
-    if (terms.cpus > site.common_node.cpus) {
-        throw bad_input(
-            fmt::format("--cpus {} is more than this machine's {}", terms.cpus, counted(site.common_node.cpus, "core")),
-            "fewer --cpus, or a cluster");
-    }
-    if (terms.memory.start > static_cast<double>(site.common_node.memory)) {
-        throw bad_input(
-            fmt::format("--mem {} is more than this machine's {} of memory",
-                        format_size(static_cast<Bytes>(terms.memory.start)), format_size(site.common_node.memory)),
-            "less --mem, or a cluster");
-    }
-}
-
 void set_mail(const Settings& settings, Terms& terms) {
     terms.mail = settings.text("mail");
     if (terms.mail.empty()) return;
@@ -127,7 +93,8 @@ void set_mail(const Settings& settings, Terms& terms) {
     }
 }
 
-Terms terms_from(const Settings& settings, const Site& site) {
+Terms terms_from(const Settings& settings, const Discovery& found, const Purpose& purpose) {
+    const auto& site = found.site;
     Terms terms{.cpus = settings.count("cpus", 1),
                 .parallel = settings.count("parallel"),
                 .workers = settings.count("workers"),
@@ -144,10 +111,11 @@ Terms terms_from(const Settings& settings, const Site& site) {
                 .site = site,
                 .copy = {.share_above = static_cast<Bytes>(settings.amount("share_above").value_or(kShareAbove))},
                 .fetch = settings.list("fetch"),
-                .no_fetch = settings.flag("no_fetch")};
-    set_limits(settings, terms);
+                .no_fetch = settings.flag("no_fetch"),
+                .job_script = purpose.job_script,
+                .session = purpose.session};
+    set_resources(settings, found, terms);
     set_mail(settings, terms);
-    check_fit(terms);
     return terms;
 }
 
@@ -217,13 +185,21 @@ Discovery discover_site(const Setup& setup, const Layers& layers, const std::str
     apply_limits(layers.own, found.site, [](double /*known*/) { return true; });
     apply_overrides(settings, found.site);
     if (!embedded) apply_rules(settings, found);
+    apply_dialect(settings, found.site.dialect);
     if (!lender.empty()) {
         found.site.common_node.cpus = std::max(1U, to_number<unsigned>(variable("FERRY_CPUS")).value_or(1));
     }
     return found;
 }
 
-Arrangement arrange(const Setup& setup, const Layers& layers, const std::string& workspace, Freshness freshness) {
+Arrangement arrange(const Setup& setup, const Layers& layers, const std::string& workspace, Freshness freshness,
+                    const Purpose& purpose) {
+    if (!has_commands_of(setup.scheduler)) {
+        throw Error(Blame::cluster,
+                    fmt::format("{} has no commands of {} on PATH", setup.is_remote() ? setup.cluster : "this machine",
+                                product_name(setup.scheduler)),
+                    "load its module there, or choose another --on");
+    }
     Arrangement made{.workspace = workspace, .environment = current_environment()};
     auto found = discover_site(setup, layers, workspace, freshness);
     const auto asker = make_scheduler(setup.scheduler, {found.site, workspace, made.environment});
@@ -236,7 +212,7 @@ Arrangement arrange(const Setup& setup, const Layers& layers, const std::string&
     std::erase_if(made.environment, [&](const auto& entry) {
         return asker->is_job_variable(entry.first) || entry.first == kLocalJobVariable;
     });
-    made.terms = terms_from(layers.all, found.site);
+    made.terms = terms_from(layers.all, found, purpose);
     made.terms.program = program_path_in(workspace);
     made.terms.profile = layers.profile.choices();
     if (setup.is_remote()) made.terms.settings = setup.settings;

@@ -30,7 +30,13 @@ std::string workspace_for(const Setup& setup, const Layers& layers);
 bool is_in_home(const std::string& path);
 Discovery discover_site(const Setup& setup, const Layers& layers, const std::string& workspace, Freshness freshness);
 
+struct Purpose {
+    std::optional<JobScript> job_script;
+    std::optional<SessionKind> session;
+};
+
 // Writes no run. Throws if one task could never fit.
-Arrangement arrange(const Setup& setup, const Layers& layers, const std::string& workspace, Freshness freshness);
+Arrangement arrange(const Setup& setup, const Layers& layers, const std::string& workspace, Freshness freshness,
+                    const Purpose& purpose = {});
 
 }  // namespace ferry

@@ -16,6 +16,11 @@ constexpr SettingKey kKeys[] = {
     {"cpus", "cpus", ValueKind::positive},
     {"mem", "mem", ValueKind::size},
     {"time", "time", ValueKind::span},
+    {"gpus", "gpus", ValueKind::gpus},
+    {"ranks", "ranks", ValueKind::positive},
+    {"nodes", "nodes", ValueKind::positive},
+    {"spawn", "spawn", ValueKind::flag},
+    {"mpi_launcher", ""},
     {"max_mem", "max-mem", ValueKind::size},
     {"max_time", "max-time", ValueKind::span},
     {"account", "account"},
@@ -66,6 +71,17 @@ constexpr SettingKey kKeys[] = {
     {"queues_by_time", "", ValueKind::names, Scope::cluster},
     {"node_cores", "", ValueKind::positive, Scope::cluster},
     {"node_memory", "", ValueKind::size, Scope::cluster},
+    {"node_gpus", "", ValueKind::positive, Scope::cluster},
+    {"gpu_type", "", ValueKind::text, Scope::cluster},
+    {"gpu_resource", "", ValueKind::text, Scope::cluster},
+    {"parallel_environment", "", ValueKind::text, Scope::cluster},
+    {"memory_resource", "", ValueKind::text, Scope::cluster},
+    {"memory_per", "", ValueKind::choice, Scope::cluster, "core host job"},
+    {"memory_unit", "", ValueKind::choice, Scope::cluster, "KB MB GB"},
+    {"virtual_memory", "", ValueKind::flag, Scope::cluster},
+    {"interactive_queue", "", ValueKind::text, Scope::cluster},
+    {"interactive_time", "", ValueKind::span, Scope::cluster},
+    {"jupyterhub", "", ValueKind::text, Scope::cluster},
     {"workspace", "", ValueKind::text, Scope::cluster},
     {"cores", "", ValueKind::positive, Scope::cluster},
     {"memory", "", ValueKind::size, Scope::cluster},
@@ -106,6 +122,11 @@ void check(const SettingKey& key, const std::string& value) {
         case ValueKind::seed:
             if (to_number<std::int64_t>(value)) return;
             throw bad_input(in_quotes(value) + " is not a seed", "a whole number, such as 2024");
+        case ValueKind::gpus: read_gpus(value); return;
+        case ValueKind::choice:
+            if (std::ranges::count(fields_of(key.allowed), value) > 0) return;
+            throw bad_input(in_quotes(value) + " will not do",
+                            "one of " + replaced(std::string(key.allowed), " ", ", "));
         case ValueKind::flag:
             if (value == "true" || value == "false") return;
             throw bad_input(in_quotes(value) + " is not a truth value", "true or false");
@@ -136,6 +157,15 @@ void check(const SettingKey& key, const std::string& value) {
 }
 
 }  // namespace
+
+GpuWish read_gpus(const std::string& value) {
+    const auto colon = value.rfind(':');
+    const auto type = value.substr(0, colon == std::string::npos ? 0 : colon);
+    const auto count = to_number<std::uint16_t>(value.substr(colon + 1));
+    const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.'; };
+    if (count && std::ranges::all_of(type, is_plain)) return {type, *count};
+    throw bad_input(in_quotes(value) + " is not a number of GPUs", "N or TYPE:N, as in 1 or a100:2");
+}
 
 std::span<const SettingKey> setting_keys() { return kKeys; }
 

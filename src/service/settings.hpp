@@ -21,7 +21,9 @@ enum class ValueKind : std::uint8_t {
     words,
     names,
     assignments,
-    seed
+    seed,
+    gpus,
+    choice
 };
 enum class Scope : std::uint8_t { anywhere, top, cluster };
 
@@ -30,7 +32,14 @@ struct SettingKey {
     std::string_view option;  // empty if it has none
     ValueKind kind = ValueKind::text;
     Scope scope = Scope::anywhere;
+    std::string_view allowed = {};  // for a choice, between spaces
 };
+
+struct GpuWish {
+    std::string type;
+    unsigned count = 0;
+};
+GpuWish read_gpus(const std::string& value);
 
 std::span<const SettingKey> setting_keys();
 const SettingKey* find_setting(std::string_view name);

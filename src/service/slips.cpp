@@ -37,15 +37,12 @@ void note_placeholders(const Draft& draft, Strings& notes) {
 
 }  // namespace
 
-Strings likely_slips(const RunRequest& request, const Draft& draft, const std::string& script_head) {
+Strings likely_slips(const RunRequest& request, const Draft& draft) {
     Strings notes;
     for (const auto& source : request.sources) {
         if (source.kind == Source::Kind::each) note_foreign_range(source.text, notes);
     }
     note_placeholders(draft, notes);
-    if (contains(script_head, "\n#SBATCH")) {
-        notes.emplace_back("The script's #SBATCH lines are not read. Use --cpus, --mem, --time, --each and --option.");
-    }
     return notes;
 }
 

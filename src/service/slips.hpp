@@ -5,6 +5,6 @@
 
 namespace ferry {
 
-Strings likely_slips(const RunRequest& request, const Draft& draft, const std::string& script_head);
+Strings likely_slips(const RunRequest& request, const Draft& draft);
 
 }  // namespace ferry

@@ -11,6 +11,7 @@
 #include "repair/open_run.hpp"
 #include "scheduler/job_script.hpp"
 #include "service/places.hpp"
+#include "service/sessions.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
@@ -104,28 +105,14 @@ Error just_resumed(const Spec& spec) {
                      fmt::format("ferry wait {}", spec.number));
 }
 
-// A run that was typed here reads this machine's settings again. One from a laptop keeps those that it came with,
-// unless new ones come.
-Setup setup_for_resume(const RunHandle& run, const Resumption& asked) {
-    const auto& spec = run.spec;
-    if (asked.setup && spec.origin) return *asked.setup;
-    return {.cluster = spec.cluster,
-            .scheduler = spec.scheduler,
-            .settings = spec.origin ? run.ledger().terms().settings
-                                    : SettingsFiles(spec.project).for_cluster(spec.cluster).choices()};
-}
-
 Choices typed_so_far(const RunHandle& run, const Resumption& asked) {
     auto choices = run.ledger().terms().typed;
     overlay(choices, asked.typed);
     return choices;
 }
 
-Layers layers_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup) {
-    const bool knows_site = asked.setup || !run.spec.origin;
-    return checked({knows_site ? profile_for(setup).choices : run.ledger().terms().profile, setup.settings,
-                    typed_so_far(run, asked)},
-                   asked.typed);
+Choices profile_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup) {
+    return asked.setup || !run.spec.origin ? profile_for(setup).choices : run.ledger().terms().profile;
 }
 
 // An epoch that has ended, or can no longer write, is closed first; a live one is refused.
@@ -143,18 +130,53 @@ void close_old_epoch(RunHandle& run) {
 
 }  // namespace
 
+// A run that was typed here reads this machine's settings again. One from a laptop keeps those that it came with,
+// unless new ones come.
+Setup setup_for_resume(const RunHandle& run, const Resumption& asked) {
+    const auto& spec = run.spec;
+    if (asked.setup && spec.origin) return *asked.setup;
+    return {.cluster = spec.cluster,
+            .scheduler = spec.scheduler,
+            .settings = spec.origin ? run.ledger().terms().settings
+                                    : SettingsFiles(spec.project).for_cluster(spec.cluster).choices()};
+}
+
+Directives directives_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup) {
+    const auto& spec = run.spec;
+    if (!run.ledger().terms().job_script) return {};
+    auto path = spec.script;
+    if (const auto inside = spec.has_copy() ? path_below(tidy_path(path), spec.project) : std::nullopt) {
+        const auto& sent = asked.shipment.snapshot;
+        path = join_path((sent.empty() ? run.ledger().terms().copy.snapshot : sent) + "/files", *inside);
+    }
+    const auto script = asked.script ? asked.script : read_script(path);
+    return directives_in(script.value_or(ScriptFile()).content.bytes, base_name(path), setup,
+                         profile_for_resume(run, asked, setup), typed_so_far(run, asked));
+}
+
+Layers layers_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup,
+                         const Directives& directives) {
+    return checked({profile_for_resume(run, asked, setup), setup.settings,
+                    directed(directives, setup.settings, typed_so_far(run, asked))},
+                   asked.typed);
+}
+
 Preparation::Preparation(const RunRequest& request)
     : profile(profile_for(request.setup)),
-      layers(checked({profile.choices, request.setup.settings, request.typed}, request.typed)),
+      directives(directives_for(request, profile.choices)),
+      layers(checked(
+          {profile.choices, request.setup.settings, directed(directives, request.setup.settings, request.typed)},
+          request.typed)),
       workspace(workspace_for(request.setup, layers)),
       provision(request.setup, without_idle_modules(request.setup, layers.all, request.typed), workspace,
                 request.clues),
-      draft(draft_run(request, workspace, provision)) {}
+      draft(draft_run(request, directives, workspace, provision)) {}
 
 Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> preparation, Freshness freshness)
     : preparation_(std::move(preparation)),
       draft_(preparation_->draft),
-      arrangement_(arrange(request.setup, preparation_->layers, preparation_->workspace, freshness)) {
+      arrangement_(arrange(request.setup, preparation_->layers, preparation_->workspace, freshness,
+                           {preparation_->directives.script, request.session})) {
     auto& notes = arrangement_.notes;
     for (const auto& more : {preparation_->profile.warnings, draft_.notes, preparation_->provision.take_notes()}) {
         notes.insert(notes.end(), more.begin(), more.end());
@@ -164,6 +186,11 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
     if (!terms.site.rules.home_writable && is_in_home(spec.workdir)) {
         notes.push_back("Jobs here cannot write in the home folder, where the tasks start. Work in scratch space.");
     }
+    if (const auto hub = preparation_->layers.all.text("jupyterhub");
+        !hub.empty() && request.session == SessionKind::notebook) {
+        notes.push_back("This site also has a JupyterHub, which needs no tunnel: " + printable(hub));
+    }
+    preparation_->provision.provide_for_ranks(terms);
     fingerprint_ = fingerprint_of(spec, request.words);
     if (request.carries_script) carried_ = request.script;
     terms.typed = request.typed;
@@ -245,12 +272,13 @@ std::unique_ptr<RunHandle> Proposal::create_and_launch(const Shipment& shipment,
     if (spec().has_copy()) plan_copy(directory.path(), spec(), shipment, {}, arrangement_.terms.copy);
     arrangement_.terms.software = preparation_->provision.settle(directory, shipment.snapshot, tell);
     arrangement_.terms.environment_file = directory.save_environment(arrangement_.environment);
-    ClaimLog(directory, real_clock())
-        .append(event::Begin{arrangement_.terms, spec().tasks, !spec().dependencies.empty(), spec().created});
+    write_helpers(support_folder(directory.path()), arrangement_.terms);
+    log_beginning(directory, {arrangement_.terms, spec().tasks, !spec().dependencies.empty(), spec().created});
     for (const auto& parent : spec().dependencies) {
         RunDirectory(real_disk(), parent.directory).add_dependant(spec().uid, directory.path());
     }
     auto run = open_run(directory.path(), 0);
+    if (arrangement_.terms.session == SessionKind::terminal) return run;
     if (const auto refusal = launch(*run, keep_trying)) {
         discard(*run);
         throw refused(spec().cluster, *refusal);
@@ -264,7 +292,8 @@ std::unique_ptr<Provision> provision_for_resume(const RunHandle& run, const Resu
         throw bad_input("a run keeps the launcher that it began with", "a new run, with --with");
     const auto setup = setup_for_resume(run, asked);
     const auto settings =
-        without_idle_modules(setup, layers_for_resume(run, asked, setup).all, typed_so_far(run, asked));
+        without_idle_modules(setup, layers_for_resume(run, asked, setup, directives_for_resume(run, asked, setup)).all,
+                             typed_so_far(run, asked));
     const auto& earlier = run.ledger().terms().software;
     auto clues = asked.clues;
     if (!asked.setup) clues.requirements = earlier.requirements;
@@ -286,7 +315,12 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
     const auto& ledger = run.ledger();
     const auto& spec = run.spec;
     const auto setup = setup_for_resume(run, asked);
-    const auto layers = layers_for_resume(run, asked, setup);
+    if (ledger.terms().session) {
+        throw bad_input(fmt::format("run {} was interactive, and cannot be resumed", spec.number),
+                        "ferry " + spec.name);
+    }
+    const auto directives = directives_for_resume(run, asked, setup);
+    const auto layers = layers_for_resume(run, asked, setup, directives);
     close_old_epoch(run);
     if (ledger.succeeded()) return;
     if (!spec.script.empty() && !spec.has_copy() && !asked.script && !path_exists(spec.script)) {
@@ -294,8 +328,11 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
     }
 
     if (!provision) provision = provision_for_resume(run, asked);
-    auto made = arrange(setup, layers, parent_of(run.directory.path()), Freshness::fresh);
+    auto made = arrange(setup, layers, parent_of(run.directory.path()), Freshness::fresh,
+                        {directives.script ? directives.script : ledger.terms().job_script});
     auto& terms = made.terms;
+    append(made.notes, directives.notes);
+    provision->provide_for_ranks(terms);
     terms.typed = typed_so_far(run, asked);
     if (spec.origin) terms.settings = setup.settings;
     if (is_timed(ledger)) terms.remembered_task_time = ledger.epoch.timing.mean();
@@ -319,6 +356,7 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
     const auto& sent = asked.shipment.snapshot;
     terms.software = provision->settle(run.directory, sent.empty() ? ledger.terms().copy.snapshot : sent, tell);
     if (spec.has_copy()) renew_copy(run, asked.shipment, terms.copy);
+    write_helpers(support_folder(run.directory.path()), terms);
     terms.environment_file = run.directory.save_environment(made.environment);
     const bool begun = run.log.transact([&](const Ledger& now) {
         return now.epoch.closed ? Events{event::Begin{terms, spec.tasks, false, calendar_time()}} : Events();

@@ -3,8 +3,7 @@
 
 #include "repair/duties.hpp"
 #include "service/copies.hpp"
-#include "service/request.hpp"
-#include "service/set_terms.hpp"
+#include "service/job_scripts.hpp"
 
 namespace ferry {
 
@@ -19,6 +18,7 @@ struct Preparation {
     explicit Preparation(const RunRequest& request);
 
     Profile profile;
+    Directives directives;
     Layers layers;
     std::string workspace;
     Provision provision;
@@ -70,6 +70,11 @@ struct Resumption {
     }
 };
 
+Setup setup_for_resume(const RunHandle& run, const Resumption& asked);
+// Of the script as it is now.
+Directives directives_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup);
+Layers layers_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup,
+                         const Directives& directives);
 // With the modules that the run had, unless others are named now.
 std::unique_ptr<Provision> provision_for_resume(const RunHandle& run, const Resumption& asked);
 

@@ -15,15 +15,13 @@ namespace {
 std::string on_path(const char* program) { return find_program(program, variable("PATH"), "/").value_or(""); }
 
 std::string find_scheduler(const Setup& setup) {
-    if (setup.scheduler == "local") return setup.scheduler;
-    if (setup.scheduler.empty() ? scheduler_of_this_machine() == "slurm" : !on_path("sbatch").empty()) return "slurm";
-    if (!on_path("qsub").empty() || !on_path("bsub").empty()) {
-        throw Error(Blame::cluster, setup.cluster + " has no Slurm, and this ferry drives no other site's scheduler",
-                    "a cluster with Slurm");
-    }
-    throw Error(
-        Blame::cluster, "a login shell on " + setup.cluster + " finds no scheduler",
-        "--scheduler none, if the machine is yours to compute on; or load Slurm's module in its start-up files");
+    auto kind = setup.scheduler.empty() ? scheduler_of_this_machine() : setup.scheduler;
+    if (setup.scheduler.empty() ? kind != "local" : has_commands_of(kind)) return kind;
+    throw Error(Blame::cluster,
+                fmt::format("a login shell on {} finds no {}", setup.cluster,
+                            kind == "local" ? "scheduler" : product_name(kind)),
+                "--scheduler none, if the machine is yours to compute on; or load the scheduler's module in its "
+                "start-up files");
 }
 
 }  // namespace

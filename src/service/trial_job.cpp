@@ -19,7 +19,15 @@ constexpr Seconds kPatience = 10 * kMinute;
 RunRequest trial_request(const Setup& setup) {
     RunRequest request{.uid = to_hex(random_number()).substr(0, 10),
                        .setup = setup,
-                       .typed = {{"cpus", {"1"}}, {"mem", {"100M"}}, {"time", {"1m"}}, {"mail", {}}, {"notify", {}}},
+                       .typed = {{"cpus", {"1"}},
+                                 {"mem", {"100M"}},
+                                 {"time", {"1m"}},
+                                 {"mail", {}},
+                                 {"notify", {}},
+                                 {"gpus", {}},
+                                 {"ranks", {}},
+                                 {"nodes", {}},
+                                 {"spawn", {}}},
                        .name = "doctor"};
     const auto workspace = workspace_for(setup, Layers(profile_for(setup).choices, setup.settings, {}));
     request.workdir = request.project = workspace;

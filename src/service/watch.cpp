@@ -180,7 +180,8 @@ RunStatus Watch::status() const {
                      .pace = pace(),
                      .workdir = spec.workdir,
                      .origin = spec.origin,
-                     .modules = ledger.terms().software.modules};
+                     .modules = ledger.terms().software.modules,
+                     .program = ledger.terms().program};
     status.r_start = run_->directory.disk().read_part(r_start_note(status.directory), 0, 4 * kKiB);
     auto& tasks = status.tasks;
     auto timing = ledger.epoch.timing;

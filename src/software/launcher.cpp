@@ -56,6 +56,13 @@ void check_script(const ScriptFile& script, const std::string& word, Launcher& l
     }
 }
 
+// A scheduler gives a script to the shell that its directives name, or to some shell, whatever the file is called.
+void prefer_job_shell(const std::string& named, std::vector<Launcher>& fitting) {
+    if (!fitting.empty() && (named.empty() || !base_name(fitting[0].program).ends_with("sh"))) return;
+    const auto shell = named.empty() ? "bash" : named;
+    fitting = {{.command = {shell}, .program = shell}, {.command = {base_name(shell)}, .program = base_name(shell)}};
+}
+
 }  // namespace
 
 Launchers::Launchers(std::vector<Launcher> all, const std::string& with) : all_(std::move(all)) {
@@ -152,11 +159,12 @@ bool counts_on_r(std::string_view code) {
 bool starts_containers(std::string_view code) { return contains(code, "apptainer ") || contains(code, "singularity "); }
 
 Launch plan_launch(const std::string& word, const std::string& folder, const Launchers& launchers,
-                   const ProgramFinder& finder, const std::optional<ScriptFile>& sent) {
+                   const ProgramFinder& finder, const std::optional<ScriptFile>& sent,
+                   const std::optional<std::string>& job_shell) {
     const auto path = absolute_path(word, folder);
     // As in a shell, a data file named `sort` does not hide the program.
-    const bool is_own =
-        contains(word, "/") || launchers.is_forced() || launchers.knows_ending(word) || !finder.is_there(word);
+    const bool is_own = job_shell || contains(word, "/") || launchers.is_forced() || launchers.knows_ending(word) ||
+                        !finder.is_there(word);
     const auto script = sent || !is_own ? sent : read_script(path);
     if (!script || !is_own) {
         Launch launch{launchers.for_program(word)};
@@ -169,10 +177,15 @@ Launch plan_launch(const std::string& word, const std::string& folder, const Lau
                                                         : finder.why_missing(launch.launcher);
     }
     auto fitting = launchers.for_script(word, script->content.bytes);
+    if (job_shell && !launchers.is_forced()) prefer_job_shell(*job_shell, fitting);
     if (fitting.empty()) fitting.emplace_back();
     for (auto& launcher : fitting) {
-        check_script(*script, word, launcher);
+        if (!job_shell) check_script(*script, word, launcher);
         if (launcher.command.empty() || finder.provide(launcher)) {
+            if (job_shell && base_name(launcher.program).ends_with("sh") && contains(script->content.bytes, "\r\n")) {
+                auto& words = launcher.command;
+                words.insert(words.begin(), {"bash", "{support}/unix_lines.sh", std::to_string(words.size())});
+            }
             return {launcher, path, script->content.bytes.substr(0, kHeadSize)};
         }
     }
@@ -184,6 +197,13 @@ Strings with_support(Strings words, const std::string& folder) {
         if (const auto at = word.find(kSupport); at != std::string::npos) word.replace(at, kSupport.size(), folder);
     }
     return words;
+}
+
+void write_helpers(const std::string& folder, const Terms& terms) {
+    if (terms.spread.ranks > 0) write_program(folder + "/bin/reach", embedded_file("launch/reach.sh"));
+    if (terms.spread.ranks > 0) write_support({folder + "/mpi.R"}, folder);
+    if (terms.job_script && terms.job_script->dialect == "slurm")
+        write_program(folder + "/bin/srun", embedded_file("launch/srun.sh"));
 }
 
 void write_support(const Strings& words, const std::string& folder) {

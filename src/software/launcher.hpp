@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "model/terms.hpp"
 #include "util/environment.hpp"
 #include "util/error.hpp"
 
@@ -70,12 +71,16 @@ struct ProgramFinder {
 };
 
 // Throws, with advice, if `word` names nothing that could run in `folder`. `sent` is a script that will be there.
+// `job_shell` is given for a job script, and is empty unless its directives name one.
 Launch plan_launch(const std::string& word, const std::string& folder, const Launchers& launchers,
-                   const ProgramFinder& finder, const std::optional<ScriptFile>& sent = {});
+                   const ProgramFinder& finder, const std::optional<ScriptFile>& sent = {},
+                   const std::optional<std::string>& job_shell = {});
 
 // Puts the path of `folder` for {support}.
 Strings with_support(Strings words, const std::string& folder);
 // Writes there the built-in files that these words name.
 void write_support(const Strings& words, const std::string& folder);
+// And what a task of several ranks, or a job script, expects to find.
+void write_helpers(const std::string& folder, const Terms& terms);
 
 }  // namespace ferry

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "util/text.hpp"
-#include "util/units.hpp"
+#include "model/terms.hpp"
 
 namespace ferry {
 
@@ -19,9 +18,10 @@ struct Registration {
     std::string command;  // a fingerprint of what it runs, to find the script's last run by
     Seconds created = 0;
     std::string origin;  // of an adopted run: its project on the machine that started it
+    std::optional<SessionKind> session;
     void fields(auto& visit) {
         visit("format", format)("name", name)("cluster", cluster)("project", project)("directory", directory);
-        visit("command", command)("created", created)("origin", origin);
+        visit("command", command)("created", created)("origin", origin)("session", session);
     }
 };
 

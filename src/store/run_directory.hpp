@@ -51,6 +51,9 @@ private:
 
 inline std::string support_folder(const std::string& run_directory) { return run_directory + "/software"; }
 
+// Where the ranks of an MPI program that is being debugged leave their backtraces.
+inline std::string traces_folder(const std::string& run_directory) { return run_directory + "/traces"; }
+
 // How an R sweep's tasks start, and why. Any worker may replace it.
 inline std::string r_start_note(const std::string& run_directory) { return support_folder(run_directory) + "/r-start"; }
 

@@ -148,6 +148,12 @@ void replace_file(const std::string& path, std::string_view content, Durability 
     if (rename(draft.path(), path.c_str()) != 0) throw SystemError("write " + path);
 }
 
+void write_program(const std::string& path, std::string_view content) {
+    make_folders(parent_of(path));
+    replace_file(path, content);
+    if (chmod(path.c_str(), 0700) != 0) throw SystemError("write " + path);
+}
+
 bool create_once(const std::string& path, std::string_view content) {
     const Draft draft(path);
     draft.write(content, Durability::synced);

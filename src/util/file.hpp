@@ -57,6 +57,8 @@ std::optional<std::string> read_if_present(const std::string& path);
 enum class Durability : std::uint8_t { cached, synced };
 // Readers see the old content or the new, never part of either.
 void replace_file(const std::string& path, std::string_view content, Durability durability = Durability::synced);
+// The same for a script that is to be run, in a folder that may be new.
+void write_program(const std::string& path, std::string_view content);
 // Gives `path` its whole content at once, by link. False if it exists: then somebody else was first, or,
 // on a network file system, an earlier copy of this very request was.
 bool create_once(const std::string& path, std::string_view content);

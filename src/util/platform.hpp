@@ -28,6 +28,9 @@ Bytes usable_memory();
 bool may_be_stale(const std::string& path);
 bool is_in_memory(const std::string& path);
 
+// Whether a process of this user's listens on the TCP port.
+bool is_own_listener(unsigned port);
+
 // Makes an empty file share another's blocks. False where the file system cannot.
 bool clone_file(int from, int to);
 

@@ -145,6 +145,15 @@ bool may_be_stale(const std::string& path) {
 
 bool clone_file(int from, int to) { return ioctl(to, FICLONE, from) == 0; }
 
+bool is_own_listener(unsigned port) {
+    const auto table = read_if_present("/proc/net/tcp").value_or("");
+    return std::ranges::any_of(lines_of(table), [&](std::string_view line) {
+        const auto cells = fields_of(line);
+        return cells.size() > 7 && cells[1].ends_with(fmt::format(":{:04X}", port)) && cells[3] == "0A" &&
+               to_number<uid_t>(cells[7]) == geteuid();
+    });
+}
+
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 void signal_at_parent_death(int signal) { prctl(PR_SET_PDEATHSIG, signal); }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ int null_device() {
 }
 
 // Runs in the parent's memory, so it may only make system calls.
-[[noreturn]] void become(const SpawnRequest& request, int null, volatile int& failure) {
+[[noreturn]] void become_child(const SpawnRequest& request, int null, volatile int& failure) {
     if (request.terminal < 0) {
         setsid();
     } else {
@@ -39,6 +40,11 @@ int null_device() {
     }
     failure = errno;
     _exit(127);
+}
+
+std::string installed_program(const std::string& name, const Environment& environment) {
+    if (auto program = find_program(name, value_of(environment, "PATH"), ".")) return std::move(*program);
+    throw Error(Blame::system, name + " is not installed on this machine", "install it");
 }
 
 // Feeds and drains the child until it ends. A daemon that it leaves behind may keep the pipes open for ever.
@@ -91,7 +97,7 @@ pid_t spawn(const SpawnRequest& request) {
     const int null = null_device();
     volatile int failure = 0;
     const pid_t child = vfork();
-    if (child == 0) become(request, null, failure);
+    if (child == 0) become_child(request, null, failure);
     if (child < 0) throw SystemError(std::string("start ") + request.program);
     if (failure == 0) return child;
     waitpid(child, nullptr, 0);
@@ -112,15 +118,29 @@ void take_terminal(int terminal) {
 }
 
 pid_t spawn_words(const Strings& words, const Environment& environment, SpawnRequest request) {
-    const auto program = find_program(words.at(0), value_of(environment, "PATH"), ".");
-    if (!program) throw Error(Blame::system, words[0] + " is not installed on this machine", "install it");
+    const auto program = installed_program(words.at(0), environment);
     const auto assignments = to_assignments(environment);
     const auto arguments = exec_array(words);
     const auto variables = exec_array(assignments);
-    request.program = program->c_str();
+    request.program = program.c_str();
     request.arguments = arguments.data();
     request.environment = variables.data();
     return spawn(request);
+}
+
+int become(const Strings& words, const Environment& environment) {
+    const auto assignments = to_assignments(environment);
+    execve(installed_program(words.at(0), environment).c_str(), exec_array(words).data(),
+           exec_array(assignments).data());
+    throw SystemError("start " + words[0]);
+}
+
+int run_in_foreground(const Strings& words) {
+    const auto program = installed_program(words.at(0), current_environment());
+    pid_t child = 0;
+    const int failure = posix_spawn(&child, program.c_str(), nullptr, nullptr, exec_array(words).data(), environ);
+    if (failure != 0) throw SystemError("start " + words[0], failure);
+    return wait_for(child);
 }
 
 int wait_for(pid_t child) {

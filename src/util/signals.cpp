@@ -58,7 +58,8 @@ bool take_signal(int signal) { return pending.at(static_cast<std::size_t>(signal
 bool signal_is_pending(int signal) { return pending.at(static_cast<std::size_t>(signal)); }
 
 bool stop_signal_is_pending() {
-    return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP);
+    return signal_is_pending(SIGTERM) || signal_is_pending(SIGINT) || signal_is_pending(SIGHUP) ||
+           signal_is_pending(SIGUSR2);
 }
 
 int signal_descriptor() { return wake_pipe().reader.fd(); }

@@ -13,7 +13,7 @@ void catch_signals(std::initializer_list<int> signals);
 // Whether the signal came since it was last taken.
 bool take_signal(int signal);
 bool signal_is_pending(int signal);
-// SIGTERM, SIGINT or SIGHUP.
+// SIGTERM, SIGINT or SIGHUP; or SIGUSR2, with which LSF and Grid Engine announce a job's end.
 bool stop_signal_is_pending();
 // Becomes readable when a caught signal comes. Call `drain_signal_descriptor` before taking signals.
 int signal_descriptor();

@@ -70,6 +70,27 @@ std::string join(const Strings& parts, std::string_view separator) {
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](auto part) { return contains(text, part); });
+}
+
+std::vector<std::string_view> fields_of(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> fields;
+    for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;) {
+        at += fields.emplace_back(text.substr(at, text.find_first_of(separators, at) - at)).size();
+    }
+    return fields;
+}
+
+void append(Strings& words, const Strings& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
     return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }

@@ -22,8 +22,13 @@ std::string lowercase(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Like split on a newline, but a final newline starts no empty line.
 std::vector<std::string_view> lines_of(std::string_view text);
+// What stands between any of the separators, without the empty parts.
+std::vector<std::string_view> fields_of(std::string_view text, std::string_view separators = " \t\r\n");
+void append(Strings& words, const Strings& more);
+std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::string join(const Strings& parts, std::string_view separator);
 bool contains(std::string_view text, std::string_view part);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool all_digits(std::string_view text);
 

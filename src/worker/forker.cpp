@@ -30,7 +30,7 @@ void Forker::ask_for(Waiting& waiting) {
     if (waiting.is_asked || waiting.is_refused) return;
     r_.start();
     if (r_.state() != WarmR::State::ready) return;
-    const auto& [words, variables] = waiting.line;
+    const auto& [words, variables, files] = waiting.line;
     const Strings arguments(words.begin() + static_cast<std::ptrdiff_t>(r_words_), words.end());
     waiting.is_asked = r_.fork_task(waiting.task, arguments, variables, waiting.streams[0], waiting.streams[1]);
     waiting.is_refused = !waiting.is_asked;

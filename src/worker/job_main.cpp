@@ -10,6 +10,7 @@
 #include "worker/inputs.hpp"
 #include "worker/process_runner.hpp"
 #include "worker/task_processes.hpp"
+#include "worker/terminal_runner.hpp"
 #include "worker/worker.hpp"
 
 namespace ferry {
@@ -65,7 +66,11 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
     BackgroundRepair repair(run);
     auto layout = layout_of(run);
     Worker worker(run, seat, self,
-                  {.make_runner = [&](EntryNumber id, unsigned slots) { return make_process_runner(run, id, slots); },
+                  {.make_runner =
+                       [&](EntryNumber id, unsigned slots) {
+                           const bool is_attended = run.ledger().terms().session == SessionKind::terminal;
+                           return is_attended ? make_terminal_runner(run) : make_process_runner(run, id, slots);
+                       },
                    .repair_soon = [&](bool call_roll) { repair.start_if_needed(call_roll); },
                    .bring_inputs =
                        [&](const RangeSet& tasks) {

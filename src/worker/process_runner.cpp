@@ -16,6 +16,8 @@
 #include "util/process_tree.hpp"
 #include "util/signals.hpp"
 #include "worker/forker.hpp"
+#include "worker/last_words.hpp"
+#include "worker/output_copies.hpp"
 #include "worker/task_processes.hpp"
 
 namespace ferry {
@@ -51,6 +53,8 @@ struct Process {
     Seconds report_at = 0;
     bool awaits_fork = false;
     std::int64_t unseen = 0;  // what a fresh R would hold beyond a forked one
+    OutputCopies copies;
+    std::string last_words;
 
     [[nodiscard]] Bytes as_if_cold(Bytes size) const {
         return static_cast<Bytes>(std::max<std::int64_t>(0, static_cast<std::int64_t>(size) + unseen));
@@ -73,10 +77,11 @@ struct Process {
 class ProcessRunner final : public Runner {
 public:
     ProcessRunner(const RunHandle& run, EntryNumber worker, unsigned slots)
-        : command_(run),
+        : command_(run, slots),
           output_(run.directory.disk().create(run.directory.output(worker))),
           single_slot_(slots <= 1),
-          own_control_group_(!run.ledger().site().embedded) {
+          own_control_group_(!run.ledger().site().embedded),
+          reads_last_words_(run.ledger().terms().spread.ranks > 0 || is_address_space_limited()) {
         if (const auto& plan = command_.warm_plan()) {
             forker_.emplace(*plan, r_start_note(run.directory.path()),
                             static_cast<Bytes>(run.ledger().terms().memory.start));
@@ -94,8 +99,14 @@ public:
                                                         .bounds = bounds,
                                                         .pipes = {Pipe::open(), Pipe::open()}});
         auto line = command_.line_for(attempt);
-        process.awaits_fork =
-            forker_ && !bounds.is_alone && forker_->take(attempt.task, line, process.writers(), bounds.time);
+        try {
+            process.copies = OutputCopies(line.files);
+        } catch (const SystemError& error) {
+            begin(process);
+            return fail_to_start(process, error);
+        }
+        process.awaits_fork = forker_ && !bounds.is_alone && line.files.input.empty() &&
+                              forker_->take(attempt.task, line, process.writers(), bounds.time);
         if (!process.awaits_fork) start_cold(process, std::move(line));
     }
 
@@ -150,11 +161,16 @@ private:
         begin(process);
         try {
             // The write ends stay open here too, so that the task's end wakes the worker once and not three times.
-            process.pid = command_.start(std::move(line), process.writers()[0], process.writers()[1]);
+            process.pid =
+                command_.start(std::move(line), {.output = process.writers()[0], .errors = process.writers()[1]});
         } catch (const SystemError& error) {
-            keep(process, Stream::errors, std::string("ferry: ") + error.what() + "\n");
-            note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
+            fail_to_start(process, error);
         }
+    }
+
+    void fail_to_start(Process& process, const SystemError& error) {
+        keep(process, Stream::errors, std::string("ferry: ") + error.what() + "\n");
+        note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
     }
 
     void take_forks() {
@@ -202,6 +218,16 @@ private:
         take_forks();
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
         if (take_signal(SIGCHLD)) reap();
+        // A scheduler's warning, which a job script may have asked for.
+        for (const pid_t pid : take_signal(SIGUSR1) ? leaders() : std::vector<pid_t>()) kill(pid, SIGUSR1);
+    }
+
+    [[nodiscard]] std::vector<pid_t> leaders() const {
+        std::vector<pid_t> pids;
+        for (const auto& process : processes_) {
+            if (process.pid > 0 && !process.ended) pids.push_back(process.pid);
+        }
+        return pids;
     }
 
     // A process cannot see that it is stopped, only that it was continued and has overslept.
@@ -226,6 +252,9 @@ private:
     void keep(Process& process, Stream stream, std::string_view bytes) {
         output_.add(process.result.attempt, stream, bytes);
         process.result.output_length = output_.length() - process.result.attempt.output_start;
+        if (reads_last_words_ && stream == Stream::errors) keep_last_words(process.last_words, bytes);
+        if (const auto complaint = process.copies.add(stream, bytes))
+            keep(process, Stream::errors, "ferry: " + *complaint + "\n");
     }
 
     // False if the pipes had nothing, and are still open.
@@ -260,7 +289,9 @@ private:
         result.max_rss = std::max(result.max_rss, process.as_if_cold(static_cast<Bytes>(usage.ru_maxrss) * kKiB));
         if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
         result.exit_code = shell_status(status);
-        const bool suspicious = ended_by(result, SIGTERM) || ended_by(result, SIGKILL) || now < continued_at_ + 1;
+        const auto was_the_cause = [&](int signal) { return ended_by(result, signal); };
+        const bool suspicious = std::ranges::any_of(std::array{SIGTERM, SIGKILL, SIGINT, SIGUSR2}, was_the_cause) ||
+                                now < continued_at_ + 1;
         if (!process.verdict && suspicious) process.report_at = now + tunable::kSignalDoubt;
         if (!process.verdict && told_to_stop()) process.verdict = Outcome::interrupted;
         for (auto& pipe : process.pipes) pipe.writer.close();
@@ -344,7 +375,8 @@ private:
     Outcome diagnose(const Process& process) {
         const auto& result = process.result;
         const auto limit = process.bounds.memory;
-        if (process.is_over_limit(result.max_rss)) return Outcome::out_of_memory;
+        if (process.is_over_limit(result.max_rss) || tells_of_no_memory(process.last_words))
+            return Outcome::out_of_memory;
         if ((own_control_group_ || ended_by(result, SIGKILL)) && platform::memory_kills().value_or(0) > memory_kills_) {
             ++memory_kills_;
             // The R that a task was forked from is a neighbour too.
@@ -368,6 +400,7 @@ private:
     OutputWriter output_;
     bool single_slot_;
     bool own_control_group_;
+    bool reads_last_words_;
     std::list<Process> processes_;
     std::vector<pollfd> watched_;
     std::vector<char> block_ = std::vector<char>(64 * kKiB);
@@ -385,7 +418,7 @@ private:
 void prepare_to_run_tasks() {
     close_inherited_descriptors();
     restore_default_signals();
-    catch_signals({SIGTERM, SIGINT, SIGHUP, SIGCHLD, SIGCONT, SIGXFSZ, local::kNudge});
+    catch_signals({SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD, SIGCONT, SIGXFSZ, local::kNudge});
     platform::adopt_orphans();
 }
 

@@ -16,19 +16,25 @@
 namespace ferry {
 namespace {
 
+TaskId task_count(const Spec& spec) { return spec.stands_for ? spec.stands_for->tasks : spec.tasks; }
+
 // The submitting shell's, even where the site strips it from jobs; then the job's own; then --env; then what
 // modules and the like add.
 Environment shared_environment(const RunHandle& run) {
     const auto& terms = run.ledger().terms();
     auto environment = current_environment();
+    environment.erase("OMP_NUM_THREADS");  // PBS sets it to the whole job's cores
     for (auto& [name, value] : run.directory.read_environment(terms.environment_file)) {
-        const bool set_for_job = name == "TMPDIR" || name == "HOSTNAME" || run.scheduler->is_job_variable(name);
+        const bool is_terminals =
+            terms.session == SessionKind::terminal && std::ranges::count(kTerminalVariables, name) > 0;
+        const bool set_for_job =
+            name == "TMPDIR" || name == "HOSTNAME" || is_terminals || run.scheduler->is_job_variable(name);
         if (!set_for_job || !environment.contains(name)) environment[name] = value;
     }
-    environment["PWD"] = run.spec.workdir;
-    // Scripts size their parallelism by this, and the job's figure is for all of its slots.
-    if (environment.contains("SLURM_CPUS_PER_TASK") && !terms.site.embedded) {
-        environment["SLURM_CPUS_PER_TASK"] = std::to_string(terms.cpus);
+    // Scripts size their parallelism by these, and the job's figure is for all of its slots.
+    for (const auto* name : {"SLURM_CPUS_PER_TASK", "NSLOTS", "NCPUS", "PBS_NUM_PPN", "PBS_NP", "LSB_DJOB_NUMPROC"}) {
+        if (environment.contains(name) && !terms.site.embedded && terms.spread.ranks == 0)
+            environment[name] = std::to_string(terms.cpus);
     }
     environment = with_assignments(std::move(environment), terms.env);
     limit_threads(environment, terms.cpus);
@@ -41,9 +47,9 @@ Environment shared_environment(const RunHandle& run) {
         loaded += (loaded.empty() ? "" : ":") + preload;
         environment["FERRY_COPY"] = real_path(run.spec.project).value_or(run.spec.project);
     }
-    environment["FERRY_RUN"] = std::to_string(run.spec.number);
+    environment["FERRY_RUN"] = std::to_string(run.spec.stands_for ? run.spec.stands_for->number : run.spec.number);
     environment["FERRY_CPUS"] = std::to_string(terms.cpus);
-    environment["FERRY_TASKS"] = std::to_string(run.spec.tasks);
+    environment["FERRY_TASKS"] = std::to_string(task_count(run.spec));
     if (terms.software.seed || environment.contains("FERRY_TASK")) environment.erase("FERRY_SEED");
     environment.erase("FERRY_SEEDED");
     std::erase_if(environment, [](const auto& entry) {
@@ -72,18 +78,24 @@ Strings temporary_places(const RunHandle& run, const Environment& environment) {
 
 }  // namespace
 
-TaskCommand::TaskCommand(const RunHandle& run)
+TaskCommand::TaskCommand(const RunHandle& run, unsigned slots)
     : workdir_(run.spec.workdir),
       script_(run.spec.script),
       template_(run.spec),
       parameters_(run.directory.parameters(run.spec)),
+      original_(run.spec.stands_for),
       wrapper_(run.ledger().terms().software.wrapper),
       seed_(run.ledger().terms().software.seed) {
+    const auto& terms = run.ledger().terms();
     auto environment = shared_environment(run);
-    if (!to_environment(run.ledger().terms().env).contains("TMPDIR")) {
-        if (temporary_.emplace(temporary_places(run, environment)).root().empty()) temporary_.reset();
-    }
-    if (temporary_) environment.erase("TMPDIR");
+    if (temporary_.emplace(temporary_places(run, environment)).root().empty()) temporary_.reset();
+    // A folder that is made on one node would be missing on the others.
+    lends_folders_ = temporary_ && !to_environment(terms.env).contains("TMPDIR") && terms.spread.nodes <= 1;
+    if (lends_folders_) environment.erase("TMPDIR");
+    const auto own_folder = temporary_ ? temporary_->root() : run.directory.jobs_folder();
+    placement_ = Placement(run, slots, own_folder, environment);
+    if (terms.job_script) surround_script(run, own_folder, environment);
+    environment["PWD"] = workdir_;
     if (temporary_ && !wrapper_.empty()) bind_folder(environment, temporary_->root());
     search_path_ = value_of(environment, "PATH");
     shared_ = to_assignments(environment);
@@ -98,13 +110,39 @@ TaskCommand::TaskCommand(const RunHandle& run)
                       support_folder(run.directory.path()),
                       software.shim,
                       task_variable_names(parameter_names(run.spec.axes), seed_.has_value()),
-                      temporary_ ? temporary_->lend(UINT32_MAX) : ""};
+                      temporary_ && lends_folders_ ? temporary_->lend(UINT32_MAX) : ""};
+        for (const auto& [name, value] : job_script_ ? job_script_->variables_of(1, "1") : Environment()) {
+            warm_plan_->variables.push_back(name);
+        }
     }
     for (const auto& axis : run.spec.axes) {
         for (const auto& name : axis.names) {
             parameter_prefixes_.push_back(axis.holds_commands ? "" : "FERRY_PARAM_" + name + "=");
         }
     }
+}
+
+void TaskCommand::surround_script(const RunHandle& run, const std::string& folder, Environment& environment) {
+    const auto& terms = run.ledger().terms();
+    const auto script = terms.job_script.value_or(JobScript());
+    std::optional<ArrayRange> array;
+    if (!run.spec.axes.empty()) {
+        const auto tasks = task_count(run.spec);
+        const auto number = [&](TaskId task) { return to_number<std::int64_t>(index_of(task)).value_or(0); };
+        array = {index_of(1), index_of(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1)};
+    }
+    job_script_.emplace(run.spec, terms, array, placement_.hosts(), folder, environment);
+    if (script.dialect == "slurm") environment["PATH"].insert(0, support_folder(run.directory.path()) + "/bin:");
+    if (!script.folder.empty()) workdir_ = absolute_path(expanded_in(script.folder, environment), workdir_);
+}
+
+// The parameter `index`, or the only one if that is a number, or else the task's own number.
+std::string TaskCommand::index_of(TaskId task) {
+    const auto& names = parameters_.names();
+    const auto& values = parameters_.of(task);
+    if (const auto named = std::ranges::find(names, "index"); named != names.end())
+        return values[named - names.begin()];
+    return values.size() == 1 && all_digits(values[0]) ? values[0] : std::to_string(task);
 }
 
 const std::string& TaskCommand::program_for(const std::string& word) {
@@ -121,38 +159,49 @@ const std::string& TaskCommand::program_for(const std::string& word) {
 Strings TaskCommand::line_words(TaskId task) {
     auto words = template_.fill(task, parameters_.of(task));
     words.insert(words.begin(), wrapper_.begin(), wrapper_.end());
+    words.insert(words.begin(), placement_.launcher().begin(), placement_.launcher().end());
     return words;
 }
 
 TaskCommand::Line TaskCommand::line_for(const Attempt& attempt) {
-    auto words = line_words(attempt.task);
-    const auto& values = parameters_.of(attempt.task);
-    Strings own{"FERRY_TASK=" + std::to_string(attempt.task), "FERRY_ATTEMPT=" + std::to_string(attempt.number)};
+    const auto task = original_ ? original_->task : attempt.task;
+    Line line{line_words(task),
+              {"FERRY_TASK=" + std::to_string(task), "FERRY_ATTEMPT=" + std::to_string(attempt.number)}};
+    auto& own = line.variables;
+    const auto& values = parameters_.of(task);
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!parameter_prefixes_[i].empty()) own.push_back(parameter_prefixes_[i] + values[i]);
     }
-    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_for(*seed_, attempt.task)));
-    if (temporary_) own.push_back("TMPDIR=" + temporary_->lend(attempt.task));
-    return {std::move(words), std::move(own)};
+    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_for(*seed_, task)));
+    if (temporary_ && lends_folders_) own.push_back("TMPDIR=" + temporary_->lend(attempt.task));
+    append(own, placement_.lend_devices(attempt.task));
+    if (job_script_) {
+        append(own, to_assignments(job_script_->variables_of(task, index_of(task))));
+        line.files = job_script_->files_of(task, index_of(task));
+    }
+    return line;
 }
 
-pid_t TaskCommand::start(Line line, int output, int errors) {
-    auto& [words, own] = line;
+pid_t TaskCommand::start(Line line, SpawnRequest request) {
+    auto& [words, own, files] = line;
     if (!wrapper_.empty()) protect_from_container(own);
     environment_.resize(shared_.size());
     for (auto& assignment : own) environment_.push_back(assignment.data());
     environment_.push_back(nullptr);
-    return spawn({.program = program_for(words.at(0)).c_str(),
-                  .arguments = exec_array(words).data(),
-                  .environment = environment_.data(),
-                  .folder = workdir_.c_str(),
-                  .output = output,
-                  .errors = errors,
-                  .parent_death_signal = SIGKILL});
+    const auto input = files.input.empty() ? File() : File::open(files.input);
+    const auto arguments = exec_array(words);
+    if (input.is_open()) request.input = input.fd();
+    request.program = program_for(words.at(0)).c_str();
+    request.arguments = arguments.data();
+    request.environment = environment_.data();
+    request.folder = workdir_.c_str();
+    request.parent_death_signal = SIGKILL;
+    return spawn(request);
 }
 
 void TaskCommand::finish(const Attempt& attempt) {
-    if (temporary_) temporary_->take_back(attempt.task);
+    if (temporary_ && lends_folders_) temporary_->take_back(attempt.task);
+    placement_.take_back(attempt.task);
 }
 
 std::uint32_t TaskCommand::fingerprint() {

@@ -5,23 +5,27 @@
 
 #include "model/command_template.hpp"
 #include "repair/repairer.hpp"
+#include "scheduler/scripts/surroundings.hpp"
 #include "software/warm_r.hpp"
+#include "util/process.hpp"
+#include "worker/placement.hpp"
 #include "worker/temporary_folders.hpp"
 
 namespace ferry {
 
 class TaskCommand {
 public:
-    explicit TaskCommand(const RunHandle& run);
+    TaskCommand(const RunHandle& run, unsigned slots);
 
     struct Line {
         Strings words;
         Strings variables;  // those that are the task's own
+        ScriptSurroundings::Files files;
     };
 
     Line line_for(const Attempt& attempt);
-    // Throws SystemError if the process cannot be started.
-    pid_t start(Line line, int output, int errors);
+    // Throws SystemError if the process cannot be started. `request` gives its streams.
+    pid_t start(Line line, SpawnRequest request);
     // Nothing unless its tasks may be forked from one R.
     [[nodiscard]] const std::optional<WarmPlan>& warm_plan() const { return warm_plan_; }
     // Once all its processes are gone.
@@ -30,6 +34,8 @@ public:
     std::uint32_t fingerprint();
 
 private:
+    void surround_script(const RunHandle& run, const std::string& folder, Environment& environment);
+    std::string index_of(TaskId task);
     Strings line_words(TaskId task);
     const std::string& program_for(const std::string& word);
 
@@ -37,10 +43,14 @@ private:
     std::string script_;
     CommandTemplate template_;
     Parameters parameters_;
+    std::optional<Original> original_;
     Strings parameter_prefixes_;  // empty for a value that is not passed on
     Strings wrapper_;
     std::optional<std::int64_t> seed_;
     std::optional<TemporaryFolders> temporary_;
+    bool lends_folders_ = false;
+    Placement placement_;
+    std::optional<ScriptSurroundings> job_script_;
     std::optional<WarmPlan> warm_plan_;
     Strings shared_;
     std::vector<char*> environment_;

@@ -1,5 +1,8 @@
 #include "scheduler/local/local.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include "scheduler/job_script.hpp"
 #include "scheduler/local/spool.hpp"
 #include "util/clock.hpp"
@@ -25,6 +28,7 @@ public:
         site.cache_time = 0;
         site.poll_interval = 1;
         site.largest_node = site.common_node = {platform::usable_cores(), platform::usable_memory()};
+        site.node_gpus = static_cast<unsigned>(devices(setup_.submitter).size());
         return {.site = site};
     }
 
@@ -86,6 +90,25 @@ public:
         return true;
     }
 
+    // Its job is this very process, which shares the machine with whatever else runs.
+    Strings terminal_line(const JobRequest& request, const std::string& program, TerminalWish /*wish*/) override {
+        const auto spool = update([&](Spool& table) {
+            auto entry = entry_for(request, std::to_string(++table.last_id), 1, getpid());
+            entry.job.state = JobState::running;
+            entry.needs = {};
+            entry.withdrawn = true;
+            table.jobs.push_back(std::move(entry));
+        });
+        return {"env", fmt::format("{}={} 1", kLocalJobVariable, spool.last_id), "/bin/sh", program};
+    }
+
+    [[nodiscard]] Strings devices(const Environment& environment) const override {
+        if (environment.contains("CUDA_VISIBLE_DEVICES")) return Scheduler::devices(environment);
+        Strings found;
+        while (path_exists(fmt::format("/dev/nvidia{}", found.size()))) found.push_back(std::to_string(found.size()));
+        return found;
+    }
+
     [[nodiscard]] JobIdentity identify(const Environment& environment) const override {
         const auto value = value_of(environment, kLocalJobVariable);
         const auto parts = split(value, ' ');
@@ -104,13 +127,18 @@ private:
     }
 
     [[nodiscard]] SpoolJob start(const JobRequest& request, const std::string& id, std::uint32_t index) const {
-        const auto& intent = request.intent;
         const Strings words{request.terms->program, kShepherdCommand, setup_.site.spool, id};
         const auto assignments = to_assignments(setup_.submitter);
         const pid_t shepherd = spawn({.program = words[0].c_str(),
                                       .arguments = exec_array(words).data(),
                                       .environment = exec_array(assignments).data(),
                                       .folder = "/"});
+        return entry_for(request, id, index, shepherd);
+    }
+
+    [[nodiscard]] SpoolJob entry_for(const JobRequest& request, const std::string& id, std::uint32_t index,
+                                     pid_t shepherd) const {
+        const auto& intent = request.intent;
         return {.job = {.id = id,
                         .state = intent.mail ? JobState::held : JobState::waiting,
                         .run = request.spec->uid,

@@ -58,50 +58,34 @@ std::vector<Job> read_jobs(std::string_view text, bool with_reason) {
                 .state = read_state(cells[1]),
                 .elapsed = read_time(cells[2]).value_or(0)};
         job.seat.index = id.size() > 1 ? to_number<std::uint32_t>(id[1]).value_or(0) : 1;
-        read_tag(trim(cells.back()), job);
+        read_tag(trim(line.substr(static_cast<std::size_t>(cells[with_reason ? 4 : 3].data() - line.data()))), job);
         if (with_reason && job.state == JobState::waiting && cells[3].starts_with("JobHeld")) {
             job.state = JobState::held;
         }
         if (with_reason && job.state < JobState::running) job.reason = in_plain_words(cells[3]);
+        if (with_reason && job.state < JobState::running && contains(lowercase(cells[3]), "launch failed")) {
+            job.state = JobState::held_in_error;
+        }
         jobs.push_back(std::move(job));
     }
     return jobs;
 }
 
-bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
-    return std::ranges::any_of(phrases, [&](auto phrase) { return contains(text, phrase); });
-}
-
-// Nothing if the words leave open that the job was accepted, or that asking again would do.
-std::optional<Refusal> read_refusal(const std::string& message) {
-    const auto text = lowercase(message);
-    const auto refusal = [&](Objection objection, const char* advice) { return Refusal{objection, message, advice}; };
-    if (mentions(text, {"timed out", "unable to contact", "temporarily", "zero bytes", "connection", "communication",
-                        "i/o error", "unexpected message", "standby mode"})) {
-        return {};
-    }
-    if (mentions(text, {"maxsubmit", "grpsubmit", "invalid job array"})) {
-        return refusal(Objection::too_many_jobs, "wait until some of your jobs have ended, or cancel some");
-    }
-    if (mentions(text, {"time limit is invalid", "maxwall"})) {
-        return refusal(Objection::too_long, "a shorter --time, or a --queue that allows longer jobs (see sinfo)");
-    }
-    if (mentions(text,
-                 {"node configuration", "memory specification", "cpu count", "more processors", "maxmem", "maxcpu"})) {
-        return refusal(Objection::too_large, "less --mem or --cpus, or a --queue with larger nodes (see sinfo -Nl)");
-    }
-    if (mentions(text, {"invalid partition", "no partition"})) {
-        return refusal(Objection::other, "--queue with a partition that sinfo lists");
-    }
-    if (mentions(text, {"invalid account", "--account"})) {
-        return refusal(Objection::other, "--account with one of your accounts (see sshare -U)");
-    }
-    if (mentions(text, {"submission failed", "allocation failure", "unrecognized option", "invalid",
-                        "fatal:", "requires an argument", "ambiguous", "unable to open file"})) {
-        return refusal(Objection::other, "change what Slurm objects to; --option and --dry-run show what it is given");
-    }
-    return {};
-}
+constexpr RefusalKind kRefusals[] = {
+    {"timed out|unable to contact|temporarily|zero bytes|connection|communication|i/o error|unexpected message|"
+     "standby mode"},
+    {"maxsubmit|grpsubmit|invalid job array", Objection::too_many_jobs,
+     "wait until some of your jobs have ended, or cancel some"},
+    {"time limit is invalid|maxwall", Objection::too_long,
+     "a shorter --time, or a --queue that allows longer jobs (see sinfo)"},
+    {"node configuration|memory specification|cpu count|more processors|maxmem|maxcpu|node count", Objection::too_large,
+     "less --mem, --cpus or --gpus, or a --queue with larger nodes (see sinfo -Nl)"},
+    {"invalid partition|no partition", Objection::other, "--queue with a partition that sinfo lists"},
+    {"invalid account|--account", Objection::other, "--account with one of your accounts (see sshare -U)"},
+    {"generic resource", Objection::other, "--gpus TYPE:N with a type that `sinfo -o %G` lists"},
+    {"submission failed|allocation failure|unrecognized option|invalid|fatal:|requires an argument|ambiguous|"
+     "unable to open file",
+     Objection::other, "change what Slurm objects to; --option and --dry-run show what it is given"}};
 
 }  // namespace
 
@@ -114,43 +98,33 @@ std::optional<Seconds> read_time(std::string_view text) {
         days = *number;
         text.remove_prefix(dash + 1);
     }
-    const auto parts = split(text, ':');
-    if (parts.size() < 2 || parts.size() > 3) return {};
-    Seconds time = 0;
-    for (const auto part : parts) {
-        const auto number = to_number<std::uint32_t>(part);
-        if (!number) return {};
-        time = time * 60 + *number;
-    }
-    return days * kDay + time;
+    const auto time = contains(text, ":") ? read_clock(text) : std::nullopt;
+    return time ? std::optional(days * kDay + *time) : std::nullopt;
 }
 
 std::vector<Job> read_squeue(std::string_view text) { return read_jobs(text, true); }
 std::vector<Job> read_sacct(std::string_view text) { return read_jobs(text, false); }
 
 Submission read_sbatch(const CommandResult& result, std::uint32_t count) {
-    Submission submission;
+    std::string id;
     for (auto line : lines_of(result.output)) {
         constexpr std::string_view kSentence = "Submitted batch job ";
         if (line.starts_with(kSentence)) line.remove_prefix(kSentence.size());
-        const auto id = trim(line.substr(0, line.find(';')));
-        if (!all_digits(id)) continue;
-        submission.jobs.clear();
-        for (std::uint32_t index = 1; index <= count; ++index) {
-            submission.jobs.push_back(count == 1 ? std::string(id) : fmt::format("{}_{}", id, index));
-        }
+        if (const auto number = trim(line.substr(0, line.find(';'))); all_digits(number)) id = number;
     }
-    if (!submission.jobs.empty()) return submission;
-    submission.trouble = result.timed_out ? "sbatch gave no answer in time" : trim(result.errors);
-    if (submission.trouble.empty()) {
-        submission.trouble = fmt::format("sbatch named no job, and exited {}", result.status);
+    return read_submission(result, "sbatch", id, count, "{}_{}", kRefusals);
+}
+
+std::vector<unsigned> read_counts(std::string_view text) {
+    constexpr unsigned kMostNodes = 100'000;
+    std::vector<unsigned> counts;
+    for (const auto part : split(text, ',')) {
+        const auto cells = fields_of(part, "(x)");
+        if (cells.empty() || counts.size() > kMostNodes) break;
+        const auto times = cells.size() > 1 ? to_number<unsigned>(cells[1]).value_or(1) : 1;
+        counts.insert(counts.end(), std::min(times, kMostNodes), to_number<unsigned>(cells[0]).value_or(1));
     }
-    if (!result.started) {
-        submission.refusal = {Objection::other, submission.trouble, "run this where Slurm's commands are on PATH"};
-    } else if (!result.timed_out && !result.ok()) {
-        submission.refusal = read_refusal(submission.trouble);
-    }
-    return submission;
+    return counts;
 }
 
 }  // namespace ferry::slurm

@@ -1,21 +1,22 @@
 // Reads what Slurm's commands print. Lines that make no sense, such as a site's notices, are skipped.
 #pragma once
 
-#include "scheduler/scheduler.hpp"
-#include "util/process.hpp"
+#include "scheduler/replies.hpp"
 
 namespace ferry::slurm {
 
 // The name goes last, since it may hold the separator.
 constexpr const char* kSqueueFormat = "%i|%T|%M|%r|%j";
 constexpr const char* kSacctFormat = "JobID,State,Elapsed,JobName";
-constexpr const char* kSinfoFormat = "%P|%l|%c|%m|%D";
+constexpr const char* kSinfoFormat = "%P|%l|%c|%m|%D|%G";
 
 // `[[days-]hours:]minutes:seconds`.
 std::optional<Seconds> read_time(std::string_view text);
 std::vector<Job> read_squeue(std::string_view text);
 std::vector<Job> read_sacct(std::string_view text);
 Submission read_sbatch(const CommandResult& result, std::uint32_t count);
+// One number for each node, from a list such as `4(x2),1`.
+std::vector<unsigned> read_counts(std::string_view text);
 
 struct SiteReplies {
     std::string config;        // scontrol show config

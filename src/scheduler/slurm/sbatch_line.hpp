@@ -1,4 +1,4 @@
-// The sbatch command for a batch of jobs.
+// The commands that ask Slurm for jobs.
 #pragma once
 
 #include "scheduler/scheduler.hpp"
@@ -6,9 +6,7 @@
 namespace ferry::slurm {
 
 void check_options(const Strings& options);
-// Without `with_hardware`, the user's options that ask for GPUs, licences or whole nodes are left out.
-Strings sbatch_line(const JobRequest& request, bool with_hardware);
-// An array's own number stands for all its elements.
-Strings whole_jobs(const Strings& jobs);
+Strings sbatch_line(const JobRequest& request);
+Strings salloc_line(const JobRequest& request, const std::string& program, TerminalWish wish);
 
 }  // namespace ferry::slurm

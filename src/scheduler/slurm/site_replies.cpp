@@ -21,6 +21,18 @@ unsigned leading_number(std::string_view text) {
     return to_number<unsigned>(text.substr(0, text.find('+'))).value_or(0);
 }
 
+// As in `gpu:t4:2(S:0-1),shard:8`.
+void read_gpus(std::string_view resources, NodeSize node, Discovery& into) {
+    for (const auto resource : split(resources, ',')) {
+        const auto parts = split(resource.substr(0, resource.find('(')), ':');
+        if (parts[0] != "gpu" || parts.size() < 2) continue;
+        if (parts.size() > 2 && std::ranges::count(into.gpu_types, parts[1]) == 0)
+            into.gpu_types.emplace_back(parts[1]);
+        const auto count = leading_number(parts.back());
+        if (count > into.site.node_gpus) std::tie(into.site.node_gpus, into.site.gpu_node) = std::pair(count, node);
+    }
+}
+
 void read_partitions(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;
     // Where nothing routes a job or refuses it, one that is too long for the default partition waits for ever.
@@ -28,11 +40,12 @@ void read_partitions(const SiteReplies& replies, const std::string& queue, Disco
     const bool others_reachable = queue.empty() && !routers.empty() && routers != "(null)";
     const auto named = split(queue, ',');
     std::set<Seconds> times;
-    std::map<NodeSize, unsigned> usual_nodes;
+    std::vector<NodeFacts> usual_nodes;
+    into.routes_jobs = others_reachable;
     bool unlimited = false;
     for (const auto line : lines_of(replies.partitions)) {
         const auto cells = split(line, '|');
-        if (cells.size() != 5) continue;
+        if (cells.size() < 5) continue;
         const auto name = cells[0].substr(0, cells[0].find('*'));
         const bool usual = queue.empty() ? cells[0].ends_with('*') : std::ranges::count(named, name) > 0;
         const auto time = read_time(cells[1]);
@@ -45,14 +58,14 @@ void read_partitions(const SiteReplies& replies, const std::string& queue, Disco
         const NodeSize node{leading_number(cells[2]), leading_number(cells[3]) * kMiB};
         site.largest_node = {std::max(site.largest_node.cpus, node.cpus),
                              std::max(site.largest_node.memory, node.memory)};
+        if (cells.size() > 5) read_gpus(cells[5], node, into);
         if (!usual) continue;
-        usual_nodes[node] += leading_number(cells[4]);
+        usual_nodes.push_back({.size = node, .count = leading_number(cells[4])});
         site.usual_queue_time = std::max(site.usual_queue_time, time.value_or(0));
     }
     site.queue_times.assign(times.begin(), times.end());
     if (unlimited || !times.empty()) site.max_job_time = unlimited ? 0 : *times.rbegin();
-    if (usual_nodes.empty()) return;
-    site.common_node = std::ranges::max_element(usual_nodes, {}, [](const auto& entry) { return entry.second; })->first;
+    summarise_nodes(usual_nodes, site);
 }
 
 void tighten(unsigned& limit, std::string_view other) {
@@ -85,6 +98,8 @@ void read_site(const SiteReplies& replies, const std::string& account, const std
     // The setting is one above the highest index, and 0 turns arrays off.
     const auto array_size = to_number<unsigned>(setting(replies.config, "MaxArraySize")).value_or(1001);
     into.site.max_array = std::max(array_size, 2U) - 1;
+    const auto plugin = setting(replies.config, "MpiDefault");
+    if (plugin == "none" || plugin == "(null)") into.site.dialect.mpi_plugin = "none";
     read_partitions(replies, queue, into);
     read_accounts(replies, account, into);
 }

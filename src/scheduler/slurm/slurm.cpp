@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "scheduler/command_scheduler.hpp"
 #include "scheduler/job_script.hpp"
-#include "scheduler/listing_cache.hpp"
 #include "scheduler/slurm/replies.hpp"
 #include "scheduler/slurm/sbatch_line.hpp"
 #include "util/clock.hpp"
@@ -14,97 +14,51 @@
 namespace ferry {
 namespace {
 
-constexpr Seconds kQuestionTimeout = 15;  // for answers that ferry can do without
+constexpr SchedulerVariables kVariables{
+    .of_a_job = "SLURM_* SLURMD_* SRUN_DEBUG !SLURM_CONF* !SLURM_JWT !SLURM_ACCOUNT !SLURM_CLUSTERS !SLURM_MPI_TYPE",
+    .configuration = "SLURM_CONF*",
+    .meddling =
+        "SQUEUE_* SCANCEL_* SINFO_* SACCT_* SCONTROL_* SBATCH_ARRAY* SBATCH_WAIT* SBATCH_MEM* SBATCH_OUTPUT "
+        "SBATCH_ERROR"};
 
-class Slurm final : public Scheduler {
+class Slurm final : public CommandScheduler {
 public:
-    explicit Slurm(SchedulerSetup setup) : setup_(std::move(setup)), cache_(setup_.workspace) {
-        // A job may have lost these, and a command that came over ssh had no login shell to set them.
-        for (const auto& [name, value] : setup_.submitter) {
-            if (starts_with_any(name, {"SLURM_CONF", "LD_LIBRARY_PATH"})) asker_.try_emplace(name, value);
-        }
-        // These would change what a command prints or does.
-        std::erase_if(asker_, [&](const auto& entry) {
-            return is_job_variable(entry.first) ||
-                   starts_with_any(entry.first, {"SQUEUE_", "SCANCEL_", "SINFO_", "SACCT_", "SCONTROL_"});
-        });
-        asker_["PATH"] += ":" + value_of(setup_.submitter, "PATH");
-        std::erase_if(setup_.submitter, [&](const auto& entry) {
-            return is_job_variable(entry.first) ||
-                   starts_with_any(entry.first,
-                                   {"SBATCH_ARRAY", "SBATCH_WAIT", "SBATCH_MEM", "SBATCH_OUTPUT", "SBATCH_ERROR"});
-        });
-    }
+    explicit Slurm(SchedulerSetup setup) : CommandScheduler(std::move(setup), kVariables) {}
 
     Discovery discover(const std::string& account, const std::string& queue) override {
         slurm::SiteReplies replies{
             .config = answer({"scontrol", "show", "config"}),
             .partitions = answer({"sinfo", "--noheader", "--exact", "--format", slurm::kSinfoFormat})};
         if (!contains(replies.config, "accounting_storage/none")) read_accounting(replies);
-        Discovery found{.site = setup_.site};
+        Discovery found{.site = setup().site};
         slurm::read_site(replies, account, queue, found);
-        if (auto preset = value_of(setup_.submitter, "SBATCH_ACCOUNT"); !preset.empty()) found.accounts = {preset};
+        if (found.site.dialect.mpi_plugin == "none") find_mpi_plugin(found.site.dialect.mpi_plugin);
+        if (auto preset = value_of(setup().submitter, "SBATCH_ACCOUNT"); !preset.empty()) found.accounts = {preset};
         if (found.accounts.size() == 1) found.default_account = found.accounts[0];
         return found;
     }
 
     void check_options(const Strings& options) const override { slurm::check_options(options); }
 
-    [[nodiscard]] Strings command_for(const JobRequest& request) const override {
-        return slurm::sbatch_line(request, request.intent.role == Role::worker);
-    }
-
-    Submission submit(const JobRequest& request) override {
-        const auto attempt = [&](const Strings& words) {
-            return slurm::read_sbatch(sbatch(words, request), request.intent.count);
-        };
-        const auto modest = command_for(request);
-        auto submission = attempt(modest);
-        // Some queues take no job without a GPU, however small.
-        if (const auto full = slurm::sbatch_line(request, true); submission.refusal && full != modest) {
-            submission = attempt(full);
-        }
-        cache_.forget();
-        if (submission.refusal) cache_.forget_accounting();
-        return submission;
-    }
+    [[nodiscard]] Strings command_for(const JobRequest& request) const override { return slurm::sbatch_line(request); }
 
     std::optional<Refusal> rehearse(const JobRequest& request) override {
         auto words = command_for(request);
         words.emplace_back("--test-only");
-        auto refusal = slurm::read_sbatch(sbatch(words, request), 1).refusal;
-        if (refusal) cache_.forget_accounting();
+        auto refusal = slurm::read_sbatch(hand_over(words, request), 1).refusal;
+        if (refusal) cache().forget_accounting();
         return refusal;
-    }
-
-    Listing list(Seconds not_before) override {
-        return cache_.get(not_before, [&] {
-            const auto result = ask({"squeue", fmt::format("--user={}", getuid()), "--all", "--states=all", "--array",
-                                     "--noheader", "--format", slurm::kSqueueFormat},
-                                    setup_.site.command_timeout);
-            if (result.ok()) return Listing{.jobs = slurm::read_squeue(result.output)};
-            const auto words = trim(result.errors);
-            return Listing{.failure = words.empty() ? "squeue gave no answer" : std::string(words)};
-        });
     }
 
     std::vector<Job> history(const Strings& jobs) override {
         return slurm::read_sacct(answer({"sacct", "-nP", "--allocations", "--format", slurm::kSacctFormat, "--jobs",
-                                         join(slurm::whole_jobs(jobs), ",")}));
-    }
-
-    bool cancel(const Strings& jobs) override {
-        Strings words{"scancel", "--quiet"};
-        words.insert(words.end(), jobs.begin(), jobs.end());
-        const bool done = ask(words, setup_.site.command_timeout).ok();
-        cache_.forget();
-        return done;
+                                         join(whole_jobs(jobs, '_'), ",")}));
     }
 
     bool release(const std::string& job, const JobRequest& request, const std::string& subject) override {
         // Slurm's mail has no body, so the job's name carries the news.
         answer({"scontrol", "update", "jobid=" + job, "name=" + job_name(request, subject)});
-        const auto result = ask({"scontrol", "release", job}, setup_.site.command_timeout);
+        const auto result = ask({"scontrol", "release", job});
         return result.ok() || contains(result.errors, "already") || contains(result.errors, "no longer pending");
     }
 
@@ -120,7 +74,7 @@ public:
                              "name=" + job_name(tagged, subject),
                              "mailuser=" + request.terms->mail,
                              "mailtype=END,ARRAY_TASKS"};
-        if (own.run == request.spec->uid && ask(update, setup_.site.command_timeout).ok()) return;
+        if (own.run == request.spec->uid && ask(update).ok()) return;
         Scheduler::announce(request, subject);
     }
 
@@ -135,21 +89,52 @@ public:
         return self;
     }
 
-    [[nodiscard]] bool is_job_variable(std::string_view name) const override {
-        if (starts_with_any(name, {"SLURM_CONF", "SLURM_JWT", "SLURM_ACCOUNT", "SLURM_CLUSTERS"})) return false;
-        return starts_with_any(name, {"SLURM_", "SLURMD_", "SRUN_DEBUG", "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-                                      "GPU_DEVICE_ORDINAL", "PMIX_", "PMI_"});
+    Strings terminal_line(const JobRequest& request, const std::string& program, TerminalWish wish) override {
+        return slurm::salloc_line(request, program, wish);
+    }
+
+    [[nodiscard]] std::vector<HostShare> hosts(const Environment& environment) const override {
+        const auto names = answer({"scontrol", "show", "hostnames", value_of(environment, "SLURM_JOB_NODELIST")});
+        auto shares = read_host_lines(names);
+        const auto ranks = slurm::read_counts(value_of(environment, "SLURM_TASKS_PER_NODE"));
+        const auto each = to_number<unsigned>(value_of(environment, "SLURM_CPUS_PER_TASK")).value_or(1);
+        for (std::size_t i = 0; i < std::min(shares.size(), ranks.size()); ++i) shares[i].cpus = ranks[i] * each;
+        return shares;
+    }
+
+    [[nodiscard]] Strings launcher(const Terms& terms) const override {
+        const auto& plugin = terms.site.dialect.mpi_plugin;
+        // Ranks that srun starts can spawn none, and without a plugin each believes itself alone.
+        if (terms.spread.start == Start::spawner || plugin == "none") return {};
+        Strings words{"srun", fmt::format("--ntasks={}", terms.spread.ranks),
+                      fmt::format("--cpus-per-task={}", terms.cpus), "--kill-on-bad-exit=1", "--export=ALL"};
+        if (!plugin.empty()) words.push_back("--mpi=" + plugin);
+        return words;
+    }
+
+    [[nodiscard]] Strings words_to_reach(const std::string& host) const override {
+        return {"env",        "SLURM_OVERLAP=1",    "srun",         "--quiet",   "--nodes=1",
+                "--ntasks=1", "--nodelist=" + host, "--export=ALL", "--mpi=none"};
     }
 
 private:
-    [[nodiscard]] CommandResult ask(Strings words, Seconds timeout) const {
-        return run_command({.words = std::move(words), .environment = asker_, .folder = "/", .timeout = timeout});
+    Submission offer(const JobRequest& request) override {
+        return slurm::read_sbatch(hand_over(command_for(request), request), request.intent.count);
     }
 
-    // Empty if there is none.
-    std::string answer(Strings words) const {
-        auto result = ask(std::move(words), std::min(kQuestionTimeout, setup_.site.command_timeout));
-        return result.ok() ? std::move(result.output) : std::string();
+    [[nodiscard]] Listing ask_for_listing() const override {
+        const auto result = ask({"squeue", fmt::format("--user={}", getuid()), "--all", "--states=all", "--array",
+                                 "--noheader", "--format", slurm::kSqueueFormat});
+        return result.ok() ? Listing{.jobs = slurm::read_squeue(result.output)} : failure_of("squeue", result);
+    }
+
+    [[nodiscard]] bool ask_to_cancel(const Strings& jobs) const override {
+        return ask({"scancel", "--quiet"}, jobs).ok();
+    }
+
+    void find_mpi_plugin(std::string& plugin) const {
+        const auto listed = ask({"srun", "--mpi=list"});
+        if (contains(listed.output + listed.errors, "pmix")) plugin = "pmix";
     }
 
     void read_accounting(slurm::SiteReplies& replies) const {
@@ -160,32 +145,12 @@ private:
             return AccountingReplies{
                 {associations, answer({"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU"})}};
         };
-        const auto age = setup_.accounting_age;
-        const auto texts = (age ? cache_.accounting(real_clock().now() - *age, ask_afresh) : ask_afresh()).texts;
-        if (texts.size() != 2) return cache_.forget_accounting();
+        const auto age = setup().accounting_age;
+        const auto texts = (age ? cache().accounting(real_clock().now() - *age, ask_afresh) : ask_afresh()).texts;
+        if (texts.size() != 2) return cache().forget_accounting();
         replies.associations = texts[0];
         replies.qualities = texts[1];
     }
-
-    [[nodiscard]] CommandResult sbatch(Strings words, const JobRequest& request) const {
-        // A site that bars jobs from writing in the home folder may refuse one that is submitted from there.
-        const auto& folder = setup_.site.rules.home_writable ? request.spec->workdir : request.directory;
-        const Strings places{folder, setup_.workspace, parent_of(setup_.workspace), "/"};
-        return run_command({.words = std::move(words),
-                            .environment = setup_.submitter,
-                            .folder = *std::ranges::find_if(places, is_folder),
-                            .input = job_script(request),
-                            .timeout = setup_.site.command_timeout});
-    }
-
-    [[nodiscard]] std::string user_name() const {
-        const auto name = value_of(asker_, "USER");
-        return name.empty() ? std::string(trim(answer({"id", "-un"}))) : name;
-    }
-
-    SchedulerSetup setup_;
-    ListingCache cache_;
-    Environment asker_ = current_environment();
 };
 
 }  // namespace

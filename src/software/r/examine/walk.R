@@ -53,10 +53,13 @@ skim <- function(expression, at) {
 
 walk_string <- function(text) {
   if (anyNA(text)) return(NULL)
-  if (grepl("FERRY_|SLURM_|QzL|[^ -~]", text[[1L]], perl = TRUE, useBytes = TRUE)) {
+  telling <- "FERRY_|SLURM_|SGE_TASK|PBS_|LSB_|NSLOTS|NCPUS|QzL|[^ -~]"
+  if (grepl(telling, text[[1L]], perl = TRUE, useBytes = TRUE)) {
     text <- to_ascii(unmarked(text))
-    if (matches_any("FERRY_CPUS|SLURM_\\w*(CPUS|NTASKS)", text)) note("uses_cores")
-    if (matches_any("FERRY_|SLURM_ARRAY_", text)) note("uses_parameters")
+    if (matches_any("FERRY_(CPUS|HOSTS)|NSLOTS|NCPUS|PBS_N|LSB_DJOB|SLURM_\\w*(CPUS|NTASKS)", text)) {
+      note("uses_cores")
+    }
+    if (matches_any("FERRY_|SLURM_ARRAY_|SGE_TASK|PBS_ARRAY|LSB_JOBINDEX", text)) note("uses_parameters")
   }
   text
 }

@@ -1,0 +1,133 @@
+#include "scheduler/replies.hpp"
+
+#include <fmt/core.h>
+
+#include <ctime>
+#include <set>
+
+#include "util/clock.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr double kLargest = 0x1p60;
+
+std::optional<double> read_amount(std::string_view text) {
+    if (text.find_first_not_of("0123456789.") != std::string_view::npos) return {};
+    return to_number<double>(text);
+}
+
+}  // namespace
+
+std::optional<Seconds> read_clock(std::string_view text) {
+    const auto parts = split(trim(text), ':');
+    if (parts.size() > 3 || trim(text).empty()) return {};
+    Seconds time = 0;
+    for (const auto part : parts) {
+        const auto amount = part.empty() ? 0 : read_amount(part);
+        if (!amount || *amount > UINT32_MAX) return {};
+        time = time * 60 + *amount;
+    }
+    return time;
+}
+
+std::string clock_text(Seconds span) {
+    const auto seconds = static_cast<std::uint64_t>(std::ceil(span));
+    return fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+std::optional<Bytes> read_size(std::string_view text, Bytes unit) {
+    const auto lower = lowercase(trim(text));
+    const auto digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
+    const auto amount = read_amount(std::string_view(lower).substr(0, digits));
+    const auto suffix = trim(std::string_view(lower).substr(digits));
+    const auto power = suffix.empty() ? 0 : std::string_view("bkmgtp").find(suffix[0]);
+    const auto rest = suffix.substr(std::min<std::size_t>(suffix.size(), 1));
+    if (!amount || power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "bytes")) return {};
+    const auto size =
+        suffix.empty() ? *amount * static_cast<double>(unit) : std::ldexp(*amount, 10 * static_cast<int>(power));
+    return size > kLargest ? std::nullopt : std::optional(static_cast<Bytes>(size));
+}
+
+std::string time_from_now(Seconds delay, const char* format) {
+    const auto moment = static_cast<std::time_t>(std::ceil(calendar_time() + delay));
+    std::tm parts{};
+    std::array<char, 64> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), format, localtime_r(&moment, &parts))};
+}
+
+Strings whole_jobs(const Strings& jobs, char mark, std::string_view ending) {
+    Strings whole;
+    for (const auto& job : jobs) {
+        const auto at = job.find(mark);
+        auto id = at == std::string::npos ? job : job.substr(0, at).append(ending);
+        if (std::ranges::count(whole, id) == 0) whole.push_back(std::move(id));
+    }
+    return whole;
+}
+
+std::vector<HostShare> read_host_lines(std::string_view text) {
+    std::vector<HostShare> hosts;
+    for (const auto line : lines_of(text)) {
+        const auto cells = fields_of(line);
+        if (cells.empty()) continue;
+        auto known = std::ranges::find(hosts, cells[0], &HostShare::host);
+        if (known == hosts.end()) known = hosts.insert(known, {std::string(cells[0])});
+        known->cpus += cells.size() > 1 ? to_number<unsigned>(cells[1]).value_or(1) : 1;
+    }
+    return hosts;
+}
+
+Submission read_submission(const CommandResult& result, const std::string& command, const std::string& id,
+                           std::uint32_t count, std::string_view element_format, std::span<const RefusalKind> kinds) {
+    Submission submission;
+    for (std::uint32_t index = 1; !id.empty() && index <= count; ++index) {
+        submission.jobs.push_back(count == 1 ? id : fmt::format(fmt::runtime(element_format), id, index));
+    }
+    if (!submission.jobs.empty()) return submission;
+    auto& trouble = submission.trouble;
+    trouble = result.timed_out ? command + " gave no answer in time" : trim(result.errors);
+    // What follows is the same for every mistake.
+    if (const auto usage = lowercase(trouble).find("\nusage:"); usage != std::string::npos) trouble.resize(usage);
+    if (trouble.empty()) trouble = fmt::format("{} named no job, and exited {}", command, result.status);
+    if (!result.started) {
+        submission.refusal = {Objection::other, trouble, "run this where the scheduler's commands are on PATH"};
+    }
+    if (!result.started || result.timed_out || result.ok() || trim(result.errors).empty()) return submission;
+    const auto text = lowercase(trouble);
+    const auto kind = std::ranges::find_if(kinds, [&](const RefusalKind& one) {
+        return std::ranges::any_of(split(one.phrases, '|'), [&](auto phrase) { return contains(text, phrase); });
+    });
+    if (kind != kinds.end() && kind->objection) submission.refusal = {*kind->objection, trouble, kind->advice};
+    return submission;
+}
+
+void summarise_nodes(const std::vector<NodeFacts>& nodes, Site& site) {
+    std::map<NodeSize, unsigned> counts;
+    for (const auto& [size, gpus, count] : nodes) {
+        if (size.cpus == 0) continue;
+        counts[size] += count;
+        site.largest_node = {std::max(site.largest_node.cpus, size.cpus),
+                             std::max(site.largest_node.memory, size.memory)};
+        if (gpus > site.node_gpus) std::tie(site.node_gpus, site.gpu_node) = std::pair(gpus, size);
+    }
+    if (counts.empty()) return;
+    site.common_node = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+void summarise_queues(const std::vector<Queue>& queues, const std::string& named, Site& site) {
+    const auto names = fields_of(named, ", ");
+    std::set<Seconds> times;
+    for (const auto& queue : queues) {
+        const auto is_it = [&](std::string_view name) { return name.substr(0, name.find('@')) == queue.name; };
+        const bool is_open = !queue.is_closed && (queue.is_default || !queue.is_interactive());
+        if (names.empty() ? !is_open : std::ranges::none_of(names, is_it)) continue;
+        times.insert(queue.max_time);
+        if (queue.is_default || names.size() == 1) site.usual_queue_time = queue.max_time;
+    }
+    const bool is_unlimited = times.erase(0) > 0;
+    site.queue_times.assign(times.begin(), times.end());
+    if (!times.empty() && !is_unlimited) site.max_job_time = *times.rbegin();
+}
+
+}  // namespace ferry

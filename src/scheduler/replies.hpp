@@ -1,0 +1,42 @@
+// What the schedulers' ways of writing have in common.
+#pragma once
+
+#include <span>
+
+#include "scheduler/scheduler.hpp"
+#include "util/process.hpp"
+
+namespace ferry {
+
+// `[[hours:]minutes:]seconds`, where a part may be empty or have a fraction.
+std::optional<Seconds> read_clock(std::string_view text);
+std::string clock_text(Seconds span);
+// A number with K, M, G, T or P, and perhaps a B, in powers of 1024. A bare one counts in `unit`.
+std::optional<Bytes> read_size(std::string_view text, Bytes unit = 1);
+// This much later than now, by strftime.
+std::string time_from_now(Seconds delay, const char* format);
+// An array's own id stands for all its elements. `mark` begins an element's index, and `ending` takes its place.
+Strings whole_jobs(const Strings& jobs, char mark, std::string_view ending = "");
+// A file with a line for each core, or a count after each name.
+std::vector<HostShare> read_host_lines(std::string_view text);
+
+struct RefusalKind {
+    std::string_view phrases;            // in lower case, between bars
+    std::optional<Objection> objection;  // nothing: the job may have been accepted, or asking again may do
+    const char* advice = "";
+};
+
+// `id` is empty if the command named no job. The first kind that fits its words decides.
+Submission read_submission(const CommandResult& result, const std::string& command, const std::string& id,
+                           std::uint32_t count, std::string_view element_format, std::span<const RefusalKind> kinds);
+
+// Sets the site's times and node sizes from the queues that jobs can reach, and from the nodes.
+struct NodeFacts {
+    NodeSize size;
+    unsigned gpus = 0;
+    unsigned count = 1;
+};
+void summarise_nodes(const std::vector<NodeFacts>& nodes, Site& site);
+void summarise_queues(const std::vector<Queue>& queues, const std::string& named, Site& site);
+
+}  // namespace ferry

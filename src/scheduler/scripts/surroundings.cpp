@@ -1,0 +1,208 @@
+#include "scheduler/scripts/surroundings.hpp"
+
+#include <fmt/core.h>
+
+#include "scheduler/replies.hpp"
+#include "util/file.hpp"
+
+namespace ferry {
+namespace {
+
+const char* id_variable(const std::string& dialect) {
+    if (dialect == "slurm") return "SLURM_JOB_ID";
+    if (dialect == "pbs") return "PBS_JOBID";
+    return dialect == "lsf" ? "LSB_JOBID" : "JOB_ID";
+}
+
+std::string written(const std::string& path, const std::string& text) {
+    replace_file(path, text, Durability::cached);
+    return path;
+}
+
+}  // namespace
+
+ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std::optional<ArrayRange> array,
+                                       Strings hosts, const std::string& folder, Environment& shared)
+    : script_(terms.job_script.value_or(JobScript())),
+      submit_folder_(spec.workdir),
+      array_(std::move(array)),
+      hosts_(std::move(hosts)),
+      cpus_(terms.cpus),
+      memory_(static_cast<Bytes>(terms.memory.start)),
+      tasks_(spec.stands_for ? spec.stands_for->tasks : spec.tasks),
+      run_(std::to_string(spec.stands_for ? spec.stands_for->number : spec.number)),
+      user_{{"HOME", value_of(shared, "HOME")}, {"USER", value_of(shared, "USER")}} {
+    const bool is_native = spec.scheduler == script_.dialect;
+    const bool has_ranks = terms.spread.ranks > 0;
+    if (script_.name.empty()) script_.name = base_name(spec.script);
+    // Tasks that share a job must not share the id that they name their files by. But MPI finds the job by it, except
+    // on Slurm, where ferry's own srun puts it back.
+    if (is_native && (!array_ || (has_ranks && script_.dialect != "slurm")))
+        real_id_ = value_of(shared, id_variable(script_.dialect));
+    if (is_native && script_.dialect == "slurm") shared["FERRY_SLURM_JOB"] = value_of(shared, "SLURM_JOB_ID");
+    if (!is_native && script_.dialect == "slurm") {
+        for (const auto* part : {"OMPI_MCA_ras", "OMPI_MCA_plm", "OMPI_MCA_ess"}) shared.try_emplace(part, "^slurm");
+    }
+    for (auto& [name, value] : is_native&& has_ranks ? Environment() : geometry(folder)) shared[name] = value;
+    if (is_native)
+        std::erase_if(shared, [](const auto& entry) {
+            return contains(entry.first, "_ARRAY") && starts_with_any(entry.first, {"SLURM_", "PBS_"});
+        });
+    for (auto& [name, value] : identity()) shared[name] = value;
+    for (const auto& [name, value] : variables_of(1, "1")) shared.erase(name);
+}
+
+Environment ScriptSurroundings::geometry(const std::string& folder) const {
+    const auto shares = read_host_lines(join(hosts_, "\n"));
+    const auto nodes = std::to_string(shares.size());
+    const auto cores = std::to_string(hosts_.size() * cpus_);
+    const auto here = std::to_string(shares.at(0).cpus * cpus_);
+    const auto each = [&](const char* format, const char* between) {
+        Strings parts;
+        for (const auto& [host, ranks] : shares)
+            parts.push_back(fmt::format(fmt::runtime(format), host, ranks * cpus_, ranks));
+        return join(parts, between);
+    };
+    Strings lines;
+    for (const auto& host : hosts_) lines.insert(lines.end(), script_.lists_ranks ? 1 : cpus_, host);
+    if (script_.dialect == "gridengine") {
+        return {{"NSLOTS", cores},
+                {"NHOSTS", nodes},
+                {"PE_HOSTFILE", written(folder + "/pe_hostfile", each("{0} {1} all.q@{0} UNDEFINED\n", ""))}};
+    }
+    if (script_.dialect == "pbs") {
+        return {{"PBS_NP", cores},
+                {"PBS_NUM_NODES", nodes},
+                {"PBS_NUM_PPN", here},
+                {"NCPUS", here},
+                {"PBS_NODEFILE", written(folder + "/nodefile", join(lines, "\n") + "\n")}};
+    }
+    if (script_.dialect == "lsf") {
+        return {{"LSB_DJOB_NUMPROC", cores},
+                {"LSB_MAX_NUM_PROCESSORS", cores},
+                {"LSB_HOSTS", join(lines, " ")},
+                {"LSB_MCPU_HOSTS", each("{0} {1}", " ")},
+                {"LSB_DJOB_HOSTFILE", written(folder + "/hostfile", join(lines, "\n") + "\n")}};
+    }
+    Environment slurm{{"SLURM_CPUS_PER_TASK", std::to_string(cpus_)},
+                      {"SLURM_NTASKS", std::to_string(hosts_.size())},
+                      {"SLURM_NPROCS", std::to_string(hosts_.size())},
+                      {"SLURM_CPUS_ON_NODE", here},
+                      {"SLURM_JOB_CPUS_PER_NODE", each("{1}", ",")},
+                      {"SLURM_TASKS_PER_NODE", each("{2}", ",")},
+                      {"SLURM_NNODES", nodes},
+                      {"SLURM_JOB_NUM_NODES", nodes},
+                      {"SLURM_JOB_NODELIST", each("{0}", ",")},
+                      {"SLURM_NODELIST", each("{0}", ",")},
+                      {"SLURMD_NODENAME", hosts_[0]},
+                      {"SLURM_PROCID", "0"}};
+    if (memory_ > 0) slurm["SLURM_MEM_PER_NODE"] = std::to_string(divide_up<Bytes>(memory_, shares.size() * kMiB));
+    return slurm;
+}
+
+Environment ScriptSurroundings::identity() const {
+    const auto& name = script_.name;
+    const auto range = array_.value_or(ArrayRange{"undefined", "undefined", "undefined"});
+    if (script_.dialect == "gridengine") {
+        return {{"JOB_NAME", name},
+                {"SGE_O_WORKDIR", submit_folder_},
+                {"SGE_TASK_FIRST", range.first},
+                {"SGE_TASK_LAST", range.last},
+                {"SGE_TASK_STEPSIZE", range.step}};
+    }
+    Environment own{{"SLURM_JOB_NAME", name}, {"SLURM_SUBMIT_DIR", submit_folder_}};
+    Environment of_array{{"SLURM_ARRAY_JOB_ID", run_},
+                         {"SLURM_ARRAY_TASK_COUNT", std::to_string(tasks_)},
+                         {"SLURM_ARRAY_TASK_MIN", range.first},
+                         {"SLURM_ARRAY_TASK_MAX", range.last},
+                         {"SLURM_ARRAY_TASK_STEP", range.step}};
+    if (script_.dialect == "pbs") {
+        own = {{"PBS_JOBNAME", name}, {"PBS_O_WORKDIR", submit_folder_}, {"PBS_O_HOME", user_.at("HOME")}};
+        of_array = {{"PBS_ARRAY_ID", run_ + "[].ferry"}};
+    } else if (script_.dialect == "lsf") {
+        own = {{"LSB_JOBNAME", name}, {"LS_SUBCWD", submit_folder_}};
+        of_array = {{"LSB_JOBINDEX_END", range.last}, {"LSB_JOBINDEX_STEP", range.step}};
+    }
+    if (array_) own.merge(of_array);
+    return own;
+}
+
+std::string ScriptSurroundings::job_id(TaskId task, const std::string& index) const {
+    if (!real_id_.empty()) return real_id_;
+    if (script_.dialect == "pbs") return array_ ? fmt::format("{}[{}].ferry", run_, index) : run_ + ".ferry";
+    return array_ && script_.dialect == "slurm" ? fmt::format("{}{:06}", run_, task) : run_;
+}
+
+Environment ScriptSurroundings::variables_of(TaskId task, const std::string& index) const {
+    Environment own{{id_variable(script_.dialect), job_id(task, index)}};
+    if (script_.dialect == "gridengine") own["SGE_TASK_ID"] = array_ ? index : "undefined";
+    if (script_.dialect == "lsf") own["LSB_JOBINDEX"] = array_ ? index : "0";
+    if (script_.dialect == "slurm") own["SLURM_JOBID"] = job_id(task, index);
+    if (script_.dialect == "slurm" && array_) own["SLURM_ARRAY_TASK_ID"] = index;
+    if (script_.dialect == "pbs" && array_) own["PBS_ARRAY_INDEX"] = own["PBS_ARRAYID"] = index;
+    return own;
+}
+
+std::string ScriptSurroundings::expanded(std::string_view pattern, TaskId task, const std::string& index) const {
+    constexpr std::size_t kWidest = 10;
+    const std::string no_index = script_.dialect == "slurm" ? "4294967294"
+                                 : script_.dialect == "lsf" ? "0"
+                                                            : "undefined";
+    const auto id = job_id(task, index);
+    const std::map<char, std::string> values{{'%', "%"},
+                                             {'A', real_id_.empty() ? run_ : id.substr(0, id.find_first_of("[."))},
+                                             {'a', array_ ? index : no_index},
+                                             {'j', id},
+                                             {'J', id},
+                                             {'N', hosts_[0]},
+                                             {'n', "0"},
+                                             {'t', "0"},
+                                             {'s', "batch"},
+                                             {'u', user_.at("USER")},
+                                             {'x', script_.name}};
+    std::string text;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+        const auto letter =
+            pattern[at] == '%' ? pattern.find_first_not_of("0123456789", at + 1) : std::string_view::npos;
+        if (letter == std::string_view::npos || !values.contains(pattern[letter])) {
+            text += pattern[at];
+            continue;
+        }
+        const auto& value = values.at(pattern[letter]);
+        const auto width =
+            std::min(to_number<std::size_t>(pattern.substr(at + 1, letter - at - 1)).value_or(0), kWidest);
+        text.append(all_digits(value) ? width - std::min(width, value.size()) : 0, '0').append(value);
+        at = letter;
+    }
+    return text;
+}
+
+std::string ScriptSurroundings::path_of(std::string pattern, char stream, TaskId task, const std::string& index) const {
+    if (pattern.empty() || pattern == "/dev/null") return {};
+    const auto base = script_.dialect == "pbs" ? submit_folder_ : absolute_path(script_.folder, submit_folder_);
+    const auto resolve = [&] {
+        auto path = expanded(pattern, task, index);
+        return path.starts_with("~/") || path == "~" ? user_.at("HOME") + path.substr(1) : absolute_path(path, base);
+    };
+    if (pattern.ends_with('/') || is_folder(resolve())) {
+        pattern += fmt::format("/%x.{}%A{}", stream, array_ ? (script_.numbers_files ? "-%a" : ".%a") : "");
+    } else if (array_ && script_.numbers_files && !contains_any(pattern, {"%a", "%j"})) {
+        pattern += "-%a";
+    }
+    return resolve();
+}
+
+ScriptSurroundings::Files ScriptSurroundings::files_of(TaskId task, const std::string& index) const {
+    const auto output = path_of(script_.output, 'o', task, index);
+    Files files{path_of(script_.input, 'i', task, index),
+                {output, script_.joins ? output : path_of(script_.errors, 'e', task, index)}};
+    // A file that all tasks share must not be emptied by each.
+    const auto is_shared = [&](const std::string& pattern) {
+        return array_ && !pattern.empty() &&
+               path_of(pattern, 'o', task, index) == path_of(pattern, 'o', task + 1, index + "0");
+    };
+    files.appends = script_.appends || is_shared(script_.output) || is_shared(script_.errors);
+    return files;
+}
+
+}  // namespace ferry

@@ -1,0 +1,53 @@
+// What a job script expects to find around it: its own scheduler's variables, host files and names for its output.
+#pragma once
+
+#include <array>
+
+#include "model/spec.hpp"
+#include "model/terms.hpp"
+#include "util/environment.hpp"
+
+namespace ferry {
+
+struct ArrayRange {
+    std::string first;
+    std::string last;
+    std::string step;
+};
+
+class ScriptSurroundings {
+public:
+    // `hosts` has one for each rank. Host files are written in `folder`.
+    ScriptSurroundings(const Spec& spec, const Terms& terms, std::optional<ArrayRange> array, Strings hosts,
+                       const std::string& folder, Environment& shared);
+
+    // `index` is the task's place in the array.
+    [[nodiscard]] Environment variables_of(TaskId task, const std::string& index) const;
+
+    struct Files {
+        std::string input;
+        std::array<std::string, 2> copies;  // of the output and of the errors
+        bool appends = false;
+    };
+    [[nodiscard]] Files files_of(TaskId task, const std::string& index) const;
+
+private:
+    [[nodiscard]] std::string job_id(TaskId task, const std::string& index) const;
+    [[nodiscard]] std::string expanded(std::string_view pattern, TaskId task, const std::string& index) const;
+    [[nodiscard]] std::string path_of(std::string pattern, char stream, TaskId task, const std::string& index) const;
+    [[nodiscard]] Environment geometry(const std::string& folder) const;
+    [[nodiscard]] Environment identity() const;
+
+    JobScript script_;
+    std::string submit_folder_;
+    std::optional<ArrayRange> array_;
+    Strings hosts_;
+    unsigned cpus_;
+    Bytes memory_;
+    TaskId tasks_;
+    std::string run_;
+    std::string real_id_;  // of the job, if the script is to see that
+    Environment user_;
+};
+
+}  // namespace ferry
