@@ -32,9 +32,13 @@ local({
   seed_task <- function() {
     seed <- strtoi(Sys.getenv("FERRY_SEED"), 10L)
     # An R that this one starts must not draw the same numbers.
-    if (is.na(seed) || nzchar(Sys.getenv("FERRY_SEEDED"))) return(NULL)
+    if (any(is.na(seed), nzchar(Sys.getenv("FERRY_SEEDED")))) return(NULL)
     set.seed(seed)
     Sys.setenv(FERRY_SEEDED = "1")
+  }
+
+  if (nzchar(Sys.getenv("FERRY_RANKS"))) {
+    eval(parse(file.path(dirname(Sys.getenv("R_TESTS")), "mpi.R"), keep.source = FALSE))
   }
 
   # The first of its lines is the code of an R that is to be forked.
