@@ -1,7 +1,13 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
 import pytest
 
 from harness.client import PROGRAM, Ferry
 from harness.repository import Repository
+from harness.testbed import Slurm
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -27,3 +33,18 @@ def repository(ferry, tmp_path_factory):
     ferry.configure(mirror=served.url, bioc_mirror=served.url)
     yield served
     served.close()
+
+
+@pytest.fixture(scope="session")
+def testbed(request):
+    """One cluster for each pytest process. Its folder is kept if a test failed, for the logs."""
+    if os.geteuid() != 0:
+        pytest.skip("the test cluster needs root")
+    cluster = Slurm(Path(tempfile.mkdtemp(prefix="ferry-e2e-", dir="/var/tmp")))
+    try:
+        cluster.up()
+        yield cluster
+    finally:
+        cluster.testbed("down")
+    if not request.session.testsfailed:
+        shutil.rmtree(cluster.state)

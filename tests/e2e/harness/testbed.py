@@ -62,6 +62,10 @@ class Slurm:
         shutil.copyfile(PROGRAM, self.program)
         self.program.chmod(0o755)
 
+    def new_box(self):
+        """A name for a sandbox."""
+        return self.home / f"box{len(list(self.home.glob('box*')))}"
+
     def alice(self, *command, check=True):
         return self.testbed("run", *command, check=check)
 

@@ -1,0 +1,1 @@
+"""One face for every scheduler, for the conformance suite. See ../../README.md."""
