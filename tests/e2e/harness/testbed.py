@@ -49,7 +49,7 @@ class Slurm:
 
     def testbed(self, *args, check=True):
         done = subprocess.run([TESTBED, *map(str, args)], env=self.env, stdin=subprocess.DEVNULL,
-                              capture_output=True, text=True, timeout=180)
+                              capture_output=True, text=True, errors="replace", timeout=180)
         assert done.returncode == 0 or not check, done.stderr
         return done.stdout
 
