@@ -142,7 +142,7 @@ int dispatch(const Strings& words) {
         print_data(help_on(command->name));
         return 0;
     }
-    if (command->name != "run" && command->name != "check") {
+    if (command->name != "run" && command->name != "check" && command->name != "shell") {
         arguments.operands.insert(arguments.operands.end(), arguments.after_dashes.begin(),
                                   arguments.after_dashes.end());
     }

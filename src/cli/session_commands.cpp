@@ -88,7 +88,21 @@ private:
             say("Open that address in a browser. Quitting there frees the job; Ctrl-C here only leaves.");
     }
 
+    void say_why_it_ended() {
+        std::string reason = session_.status.stop ? "cancelled" : "";
+        link_.ask(op::Tasks{{ref_of(session_.run)}}, [&](const Notice& notice) {
+            const auto* row = std::get_if<notice::Task>(&notice);
+            if (row != nullptr && row->last.finished && row->last.result.outcome == Outcome::cut_short)
+                reason = name_of(Outcome::timeout);
+            if (row != nullptr && !row->reason.empty()) reason = row->reason;
+        });
+        if (reason == name_of(Outcome::timeout)) say("Its time ran out. --time gives the next one more.");
+        if (reason == name_of(Outcome::out_of_memory)) say("It ran out of memory. --mem gives the next one more.");
+        if (reason == "cancelled") say("Its job was cancelled, or ended by the scheduler.");
+    }
+
     int conclude() {
+        say_why_it_ended();
         const bool never_listened = !tunnel_ && session_.status.state == State::failed;
         if (never_listened) {
             link_.ask(op::Logs{{ref_of(session_.run)}}, [](const Notice& notice) {

@@ -75,8 +75,8 @@ struct Job {
     JobState state = JobState::waiting;
     std::string run;  // the uid in its tag; empty for a job that is not ferry's
     SeatId seat;
-    Seconds elapsed = 0;
-    std::string reason;  // why it waits, in plain words
+    Seconds elapsed = 0;  // below 0 if the scheduler does not tell
+    std::string reason;   // why it waits, in plain words
     std::string name;
     void fields(auto& visit) {
         visit("id", id)("state", state)("run", run)("seat", seat)("elapsed", elapsed)("reason", reason)("name", name);

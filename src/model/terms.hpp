@@ -93,14 +93,21 @@ struct JobScript {
     std::string errors;
     std::string input;
     bool joins = false;  // errors go with the output
-    bool appends = false;
+    bool appends_output = false;
+    bool appends_errors = false;
     std::string folder;          // to start in
     bool lists_ranks = false;    // its host file has a line for each rank, and not for each core
     bool numbers_files = false;  // an array's files get the index at their end
+    bool uses_id = false;        // its text names the variable with the job's id
+    Strings variables;           // that its scheduler would set for these very directives
+    int warning = 0;             // a signal that it wants this long before its time is up
+    Seconds warning_lead = 0;
 
     void fields(auto& visit) {
         visit("dialect", dialect)("name", name)("output", output)("errors", errors)("input", input)("joins", joins);
-        visit("appends", appends)("folder", folder)("lists_ranks", lists_ranks)("numbers_files", numbers_files);
+        visit("appends_output", appends_output)("appends_errors", appends_errors)("uses_id", uses_id);
+        visit("variables", variables)("warning", warning)("warning_lead", warning_lead);
+        visit("folder", folder)("lists_ranks", lists_ranks)("numbers_files", numbers_files);
     }
 };
 

@@ -87,7 +87,9 @@ private:
         const auto& node = site_.common_node;
         const auto headroom = site_.embedded ? 0 : tunable::kWorkerHeadroom;
         const auto by_memory = fit.memory == 0 ? kNoLimit : less(node.memory, headroom) / fit.memory;
-        const auto by_gpus = terms_.gpus == 0 ? kNoLimit : site_.node_gpus / terms_.gpus;
+        // Where a node's GPUs are not known, only the user can say that several tasks fit.
+        const bool is_users_risk = site_.node_gpus == 0 && terms_.parallel != 0 && terms_.workers != 0;
+        const auto by_gpus = terms_.gpus == 0 || is_users_risk ? kNoLimit : site_.node_gpus / terms_.gpus;
         return std::max<Count>(1, std::min<Count>({node.cpus / terms_.task_cpus(), by_memory, by_gpus}));
     }
 

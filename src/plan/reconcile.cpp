@@ -103,6 +103,11 @@ Step staff(const Ledger& ledger, const Sight& sight) {
     if (packing.orders.empty()) {
         return packing.over_budget && ledger.worker_count() == 0 ? stopping(StopReason::budget) : Step();
     }
+    // A closer that is missed may have been cancelled with all the rest, which new workers would defy.
+    const auto is_missed_closer = [&](const Seat& seat) {
+        return is_waiting_closer(ledger, seat) && !seat.job.empty() && !seat.doubts.empty();
+    };
+    if (std::ranges::any_of(ledger.seats, is_missed_closer)) return {};
     if (!sight.may_submit_workers || is_faltering(ledger) || ledger.epoch.barren_rounds > tunable::kBarrenRounds) {
         return {};
     }

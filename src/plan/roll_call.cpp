@@ -42,7 +42,7 @@ private:
         if (job == nullptr) {
             doubt(seat, {seat.id, JobState::lost, at_most}, sight_.listing->complete && !seat.job.empty());
         } else if (is_final(job->state)) {
-            doubt(seat, {seat.id, job->state, job->elapsed, job->reason}, true);
+            doubt(seat, {seat.id, job->state, job->elapsed < 0 ? at_most : job->elapsed, job->reason}, true);
         } else if (job->state == JobState::unheard) {
             doubt(seat, {seat.id, JobState::node_failed, at_most}, !ledger_.accepts_work());
         } else if (seat.joined() && job->state != JobState::running) {

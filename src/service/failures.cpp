@@ -13,17 +13,33 @@ constexpr std::size_t kTailBytes = 4 * kKiB;
 constexpr std::size_t kTailLines = 8;
 constexpr std::size_t kLinesCompared = 3;  // R ends every error with the same line or two
 
+// What an MPI launcher adds to every failure would crowd out the task's own words.
+void drop_launchers_words(std::vector<std::string_view>& lines) {
+    std::vector<std::string_view> own;
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+        const auto is_rule = [](std::string_view one) { return one.starts_with("--------------------"); };
+        const bool opens = is_rule(*line) && line + 1 != lines.end() &&
+                           contains_any(line[1], {"Primary job", "detected that one or more"});
+        if (opens) line = std::min(std::find_if(line + 1, lines.end(), is_rule), lines.end() - 1);
+        const bool is_sruns = starts_with_any(*line, {"srun: ", "slurmstepd"}) &&
+                              contains_any(*line, {"Terminat", "_step_signal", "CANCELLED", "Killed"});
+        if (!opens && !is_sruns) own.push_back(*line);
+    }
+    lines = std::move(own);
+}
+
 Strings last_lines(std::string_view text) {
     auto lines = lines_of(text);
+    drop_launchers_words(lines);
     std::erase_if(lines, [](auto line) { return trim(line).empty(); });
     return {lines.end() - static_cast<std::ptrdiff_t>(std::min(lines.size(), kTailLines)), lines.end()};
 }
 
-Strings last_errors(LogReader& reader, const TaskRow& row) {
+Strings last_errors(LogReader& reader, const TaskRow& row, bool are_joined) {
     std::string tail;
     if (!row.last) return {};
     reader.read(*row.last, 0, [&](Stream stream, std::string_view bytes) {
-        if (stream != Stream::errors) return;
+        if (stream != Stream::errors && !are_joined) return;
         tail += bytes;
         if (tail.size() > kTailBytes) tail.erase(0, tail.size() - kTailBytes);
     });
@@ -74,10 +90,11 @@ Failures group_failures(TaskTable& table) {
     Failures failures{.unexamined = table.states().failed.size() - failed.size()};
     LogReader reader(run);
     std::map<std::string, std::size_t> places;
+    const auto& script = run.ledger().terms().job_script;
     bool outgrew = false;
     for (auto task = failed.after(0); task; task = failed.after(*task)) {
         const auto row = table.row(*task);
-        auto errors = last_errors(reader, row);
+        auto errors = last_errors(reader, row, script && script->joins && !script->output.empty());
         const auto [place, is_new] = places.emplace(likeness(row, errors, table.parameters().of(*task)), places.size());
         if (is_new) {
             failures.groups.push_back({row,

@@ -9,7 +9,7 @@
 namespace ferry {
 
 Directives directives_in(std::string_view head, const std::string& name, const Setup& setup, const Choices& profile,
-                         const Choices& typed) {
+                         const Choices& typed, bool has_tasks) {
     if (contains(head, std::string_view("\0", 1))) return {};
     std::optional<Discovery> found;
     const auto site = [&]() -> const Discovery& {
@@ -22,7 +22,8 @@ Directives directives_in(std::string_view head, const std::string& name, const S
                .target = setup.scheduler,
                .typed = typed,
                .can_mail = setup.scheduler != "local" || has_sendmail(),
-               .dialect = [&] { return site().site.dialect; },
+               .has_tasks = has_tasks,
+               .site = [&] { return site().site; },
                .is_known =
                    [&](const std::string& key, const std::string& sought) {
                        return key == "queue" ? std::ranges::count(site().queues, sought, &Queue::name) > 0
@@ -45,7 +46,9 @@ Directives directives_for(const RunRequest& request, const Choices& profile) {
         const bool is_hidden = !contains_any(word, {"/", "."}) && find_program(word, variable("PATH"), "/");
         if (!is_hidden && access(path.c_str(), R_OK) == 0) script = read_script(path);
     }
-    return script ? directives_in(script->content.bytes, word, request.setup, profile, request.typed) : Directives();
+    return script ? directives_in(script->content.bytes, word, request.setup, profile, request.typed,
+                                  !request.sources.empty())
+                  : Directives();
 }
 
 Choices directed(const Directives& directives, const Choices& settings, const Choices& typed) {

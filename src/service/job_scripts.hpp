@@ -11,7 +11,7 @@ namespace ferry {
 Directives directives_for(const RunRequest& request, const Choices& profile);
 // `head` is the start of a script's text.
 Directives directives_in(std::string_view head, const std::string& name, const Setup& setup, const Choices& profile,
-                         const Choices& typed);
+                         const Choices& typed, bool has_tasks);
 // What counts as typed, with these.
 Choices directed(const Directives& directives, const Choices& settings, const Choices& typed);
 

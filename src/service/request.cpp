@@ -43,7 +43,7 @@ void add_each(Sweep& sweep, const std::string& text, const RunRequest& request, 
     }
     const auto name = text.substr(0, equals);
     const auto values = std::string_view(text).substr(equals + 1);
-    if (auto axis = parse_number_range(values)) {
+    if (auto axis = contains(values, ",") ? std::nullopt : parse_number_range(values)) {
         axis->names = {name};
         sweep.axes.push_back(std::move(*axis));
         return;

@@ -54,6 +54,11 @@ void apply_dialect(const Settings& settings, Dialect& dialect) {
         const auto usual = dialect.memory.empty() ? Per::host : dialect.memory[0].per;
         dialect.memory = {known != dialect.memory.end() ? *known : Resource{name, usual, contains(name, "vmem")}};
     }
+    // PBS counts address space in a resource of its own.
+    if (!dialect.flavour.empty() && dialect.memory.size() == 1 && dialect.memory[0].name == "mem" &&
+        settings.flag("virtual_memory")) {
+        dialect.memory.push_back({"vmem", dialect.memory[0].per, true});
+    }
     for (auto& resource : dialect.memory) {
         resource.per = per.value_or(resource.per);
         if (dialect.memory.size() == 1) resource.is_virtual = settings.flag("virtual_memory", resource.is_virtual);

@@ -151,7 +151,7 @@ Directives directives_for_resume(const RunHandle& run, const Resumption& asked, 
     }
     const auto script = asked.script ? asked.script : read_script(path);
     return directives_in(script.value_or(ScriptFile()).content.bytes, base_name(path), setup,
-                         profile_for_resume(run, asked, setup), typed_so_far(run, asked));
+                         profile_for_resume(run, asked, setup), typed_so_far(run, asked), true);
 }
 
 Layers layers_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup,

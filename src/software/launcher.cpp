@@ -27,7 +27,9 @@ std::string_view first_line_of(std::string_view head) {
 
 // The #! line is read here, not by the kernel, so that the script needs no permission to execute.
 Strings words_of_first_line(std::string_view head) {
-    return head.starts_with("#!") ? split_words(trim(first_line_of(head).substr(2))).value_or(Strings()) : Strings();
+    const auto line = first_line_of(head);
+    return head.starts_with("#!") ? split_words(trim(line.substr(0, line.find(" #")).substr(2))).value_or(Strings())
+                                  : Strings();
 }
 
 // What `env` would start, or else the first word.
@@ -52,7 +54,7 @@ void check_script(const ScriptFile& script, const std::string& word, Launcher& l
     if (words.empty() && !is_binary) launcher = {.command = {"bash"}, .program = "bash"};  // as a shell would
     if (first_line_of(head).ends_with('\r') && base_name(launcher.program).ends_with("sh")) {
         throw bad_input(in_quotes(word) + " has Windows line ends, which the shell cannot read",
-                        "sed -i 's/\\r$//' " + shell_quote(word));
+                        R"(sed -i 's/\r$//; s/\r/\n/g' )" + shell_quote(word));
     }
 }
 

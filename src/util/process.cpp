@@ -140,7 +140,17 @@ int run_in_foreground(const Strings& words) {
     pid_t child = 0;
     const int failure = posix_spawn(&child, program.c_str(), nullptr, nullptr, exec_array(words).data(), environ);
     if (failure != 0) throw SystemError("start " + words[0], failure);
-    return wait_for(child);
+    catch_signals({SIGCHLD, SIGHUP, SIGTERM});
+    int status = 0;
+    for (bool is_told = false; waitpid(child, &status, WNOHANG) == 0; sleep_until_signal(1)) {
+        const bool must_end = signal_is_pending(SIGHUP) || signal_is_pending(SIGTERM);
+        if (must_end && !std::exchange(is_told, true)) kill(child, SIGHUP);
+    }
+    // What this process has yet to do must not fail for want of anybody to tell.
+    if (signal_is_pending(SIGHUP)) {
+        for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) dup2(null_device(), fd);
+    }
+    return shell_status(status);
 }
 
 int wait_for(pid_t child) {

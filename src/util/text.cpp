@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
+
+#include "util/encoding.hpp"
 
 namespace ferry {
 namespace {
@@ -163,13 +166,17 @@ std::optional<std::string> near_miss(std::string_view word, const Strings& candi
 
 std::string printable(std::string_view text) {
     std::string shown;
-    for (const char c : text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char c = text[at];
         const auto byte = static_cast<unsigned char>(c);
-        if (c == '\n') {
+        if (const auto letter = text.substr(at, std::countl_one(byte)); letter.size() > 1 && is_utf8(letter)) {
+            shown += letter;
+            at += letter.size() - 1;
+        } else if (c == '\n') {
             shown += "\\n";
         } else if (c == '\t') {
             shown += "\\t";
-        } else if (byte < 0x20 || byte == 0x7f) {
+        } else if (byte < 0x20 || byte >= 0x7f) {
             shown += fmt::format("\\x{:02x}", byte);
         } else {
             shown += c;

@@ -65,6 +65,8 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
     prepare_to_run_tasks();
     BackgroundRepair repair(run);
     auto layout = layout_of(run);
+    const auto& terms = run.ledger().terms();
+    const bool is_signalled_alike = run.spec.scheduler == "pbs" || run.spec.scheduler == "lsf";
     Worker worker(run, seat, self,
                   {.make_runner =
                        [&](EntryNumber id, unsigned slots) {
@@ -76,7 +78,9 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
                        [&](const RangeSet& tasks) {
                            if (layout) layout->ensure(tasks);
                        },
-                   .at_each_look = [&] { repair.pass_on_news(); }},
+                   .at_each_look = [&] { repair.pass_on_news(); },
+                   .defers_to_scheduler = is_signalled_alike && !terms.site.rules.whole_nodes_only &&
+                                          terms.session != SessionKind::terminal},
                   born);
     if (!worker.join()) return;
     worker.work();

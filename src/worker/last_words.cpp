@@ -24,6 +24,14 @@ void keep_last_words(std::string& kept, std::string_view errors) {
     kept.erase(0, kept.size() - std::min(kept.size(), kKept));
 }
 
+std::optional<unsigned> status_of_failed_rank(std::string_view last_words) {
+    for (const auto line : lines_of(last_words)) {
+        if (line.starts_with("srun: error: ") && contains(line, ": Exited with exit code "))
+            return to_number<unsigned>(fields_of(line).back());
+    }
+    return {};
+}
+
 bool tells_of_no_memory(std::string_view last_words) {
     const auto text = lowercase(last_words);
     // More memory on the host would not help a GPU.

@@ -2,6 +2,7 @@
 // allocation and kills nothing, and in ranks that the scheduler starts. Only the task's last words tell of it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,5 +11,7 @@ namespace ferry {
 bool is_address_space_limited();
 void keep_last_words(std::string& kept, std::string_view errors);
 bool tells_of_no_memory(std::string_view last_words);
+// srun ends the other ranks, and then exits with their status.
+std::optional<unsigned> status_of_failed_rank(std::string_view last_words);
 
 }  // namespace ferry

@@ -30,11 +30,12 @@ std::string new_secret() {
 
 int host_notebook(const std::string& directory, const Strings& words) {
     const bool is_alone = RunDirectory(real_disk(), directory).read_spec().value_or(Spec()).scheduler == "local";
-    const NotebookAddress address{.kind = words.back(),
-                                  .host = is_alone ? "127.0.0.1" : platform::host_name(),
-                                  .port = free_port(),
-                                  .secret = new_secret(),
-                                  .user = variable("USER")};
+    const NotebookAddress address{
+        .kind = words.back(),
+        .host = is_alone ? "127.0.0.1" : platform::host_name(),
+        .port = free_port(),
+        .secret = new_secret(),
+        .user = std::string(trim(run_command({.words = {"id", "-un"}, .environment = current_environment()}).output))};
     make_folders(notebook_folder(directory));
     auto environment = current_environment();
     environment["FERRY_NOTEBOOK_HOST"] = is_alone ? address.host : "0.0.0.0";

@@ -24,7 +24,8 @@ OutputCopies::OutputCopies(const ScriptSurroundings::Files& files) {
         if (path.empty()) continue;
         make_open_folders(parent_of(path));
         files_.at(i) = File(
-            open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (files.appends ? 0 : O_TRUNC), 0666), path);
+            open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (files.appends.at(i) ? 0 : O_TRUNC), 0666),
+            path);
         if (!files_.at(i).is_open()) throw SystemError("write " + path);
     }
 }

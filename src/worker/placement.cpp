@@ -5,6 +5,7 @@
 #include <span>
 
 #include "repair/open_run.hpp"
+#include "scheduler/replies.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
@@ -64,12 +65,19 @@ void Placement::place_ranks(const RunHandle& run, const std::string& folder, Env
     shared["FERRY_RANKS"] = std::to_string(spread.ranks);
     shared["FERRY_PROGRAM"] = terms.program;
     shared["FERRY_RSH"] = support_folder(run.directory.path()) + "/bin/reach";
-    if (spread.start == Start::spawner) shared["FERRY_SPAWN"] = "1";
+    if (spread.start == Start::spawner) {
+        shared["FERRY_SPAWN"] = "1";
+        // Unless it is given a number, Rmpi spawns one worker for each rank, beside the first.
+        shared.try_emplace("OMPI_MCA_rmaps_base_oversubscribe", "1");
+    }
     // Open MPI would bind each rank, with all its threads, to one core, and the same cores in every job on the node.
     for (const auto* name : {"OMPI_MCA_hwloc_base_binding_policy", "PRTE_MCA_hwloc_default_binding_policy"})
         shared.try_emplace(name, "none");
     if (terms.site.embedded) shared.try_emplace("OMPI_MCA_orte_default_hostfile", file);
+    // srun warns that it cannot honour it.
+    if (spread.ranks % spread.nodes != 0) shared.erase("SLURM_NTASKS_PER_NODE");
     if (!spread.is_launched()) return;
+    count_ranks_for_gridengine(folder, shared);
     const auto count = std::to_string(spread.start == Start::spawner ? 1 : spread.ranks);
     for (const auto& word : spread.launcher) {
         launcher_.push_back(replaced(replaced(replaced(word, "{ranks}", count), "{hostfile}", file), "{cpus}",
@@ -77,6 +85,15 @@ void Placement::place_ranks(const RunHandle& run, const std::string& folder, Env
     }
     if (launcher_.empty()) launcher_ = run.scheduler->launcher(terms);
     if (launcher_.empty()) launcher_ = {"mpiexec", "-n", count, "-machinefile", file};
+}
+
+// MPI would take each slot for a rank, where several are one rank's threads.
+void Placement::count_ranks_for_gridengine(const std::string& folder, Environment& shared) const {
+    if (!shared.contains("PE_HOSTFILE")) return;
+    std::string lines;
+    for (const auto& [host, ranks] : read_host_lines(join(hosts_, "\n")))
+        lines += fmt::format("{} {} queue UNDEFINED\n", host, ranks);
+    replace_file(shared["PE_HOSTFILE"] = folder + "/pe_ranks", lines, Durability::cached);
 }
 
 void Placement::find_devices(const RunHandle& run, unsigned slots, Environment& shared) {

@@ -25,6 +25,7 @@ public:
 
 private:
     void place_ranks(const RunHandle& run, const std::string& folder, Environment& shared);
+    void count_ranks_for_gridengine(const std::string& folder, Environment& shared) const;
     void find_devices(const RunHandle& run, unsigned slots, Environment& shared);
 
     Strings hosts_;

@@ -54,6 +54,8 @@ struct Process {
     bool awaits_fork = false;
     std::int64_t unseen = 0;  // what a fresh R would hold beyond a forked one
     OutputCopies copies;
+    bool is_joined = false;    // its two streams share a pipe, which keeps their order
+    Seconds warn_at = kNever;  // since its start
     std::string last_words;
 
     [[nodiscard]] Bytes as_if_cold(Bytes size) const {
@@ -64,12 +66,14 @@ struct Process {
         const auto margin = result.warm ? std::min(bounds.memory / 5, kMostMisestimated) : 0;
         return bounds.memory > 0 && size > bounds.memory + margin;
     }
-    [[nodiscard]] std::array<int, 2> writers() const { return {pipes[0].writer.fd(), pipes[1].writer.fd()}; }
+    [[nodiscard]] std::array<int, 2> writers() const {
+        return {pipes[0].writer.fd(), pipes.at(is_joined ? 0 : 1).writer.fd()};
+    }
     [[nodiscard]] bool has_open_pipe() const { return pipes[0].reader.is_open() || pipes[1].reader.is_open(); }
     [[nodiscard]] Seconds deadline() const { return bounds.time > 0 && !verdict ? started + bounds.time : kNever; }
     [[nodiscard]] Seconds next_duty() const {
         if (awaits_fork) return kNever;
-        if (!ended) return std::min({sample_at, kill_at, deadline()});
+        if (!ended) return std::min({sample_at, kill_at, deadline(), started + warn_at});
         return swept ? report_at : *ended + tunable::kOutputLinger;
     }
 };
@@ -81,7 +85,8 @@ public:
           output_(run.directory.disk().create(run.directory.output(worker))),
           single_slot_(slots <= 1),
           own_control_group_(!run.ledger().site().embedded),
-          reads_last_words_(run.ledger().terms().spread.ranks > 0 || is_address_space_limited()) {
+          has_ranks_(run.ledger().terms().spread.ranks > 0),
+          script_(run.ledger().terms().job_script.value_or(JobScript())) {
         if (const auto& plan = command_.warm_plan()) {
             forker_.emplace(*plan, r_start_note(run.directory.path()),
                             static_cast<Bytes>(run.ledger().terms().memory.start));
@@ -99,6 +104,9 @@ public:
                                                         .bounds = bounds,
                                                         .pipes = {Pipe::open(), Pipe::open()}});
         auto line = command_.line_for(attempt);
+        process.is_joined = line.files.are_joined();
+        if (script_.warning != 0 && bounds.time > script_.warning_lead)
+            process.warn_at = bounds.time - script_.warning_lead;
         try {
             process.copies = OutputCopies(line.files);
         } catch (const SystemError& error) {
@@ -218,7 +226,7 @@ private:
         take_forks();
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
         if (take_signal(SIGCHLD)) reap();
-        // A scheduler's warning, which a job script may have asked for.
+        // A scheduler's warning, which --option may have asked for.
         for (const pid_t pid : take_signal(SIGUSR1) ? leaders() : std::vector<pid_t>()) kill(pid, SIGUSR1);
     }
 
@@ -252,7 +260,8 @@ private:
     void keep(Process& process, Stream stream, std::string_view bytes) {
         output_.add(process.result.attempt, stream, bytes);
         process.result.output_length = output_.length() - process.result.attempt.output_start;
-        if (reads_last_words_ && stream == Stream::errors) keep_last_words(process.last_words, bytes);
+        if (reads_last_words_ && (stream == Stream::errors || process.is_joined))
+            keep_last_words(process.last_words, bytes);
         if (const auto complaint = process.copies.add(stream, bytes))
             keep(process, Stream::errors, "ferry: " + *complaint + "\n");
     }
@@ -315,6 +324,10 @@ private:
 
     void supervise(Process& process, Seconds now) {
         if (now >= process.deadline()) end(process, process.bounds.when_late, SIGTERM);
+        if (now >= process.started + process.warn_at) {
+            process.warn_at = kNever;
+            kill(process.pid, script_.warning);
+        }
         if (now >= process.kill_at) {
             process.kill_at = kNever;
             end(process, Outcome::interrupted, SIGKILL);
@@ -351,7 +364,8 @@ private:
             reap();
         }
         for (int round = 0; process.has_open_pipe() && round < kMostRounds && drain_once(process); ++round) {}
-        if (left_behind && !process.verdict && process.result.exit_code == 0) {
+        // An MPI launcher leaves its own helpers to end after it.
+        if (left_behind && !has_ranks_ && !process.verdict && process.result.exit_code == 0) {
             keep(process, Stream::errors,
                  "ferry: ended what this task left running in the background; to let that finish, end with `wait`\n");
         }
@@ -368,6 +382,7 @@ private:
             result.outcome = Outcome::interrupted;
         } else if (result.exit_code != 0) {
             result.outcome = diagnose(process);
+            if (has_ranks_) result.exit_code = status_of_failed_rank(process.last_words).value_or(result.exit_code);
         }
         return result;
     }
@@ -400,7 +415,9 @@ private:
     OutputWriter output_;
     bool single_slot_;
     bool own_control_group_;
-    bool reads_last_words_;
+    bool has_ranks_;
+    bool reads_last_words_ = has_ranks_ || is_address_space_limited();
+    JobScript script_;
     std::list<Process> processes_;
     std::vector<pollfd> watched_;
     std::vector<char> block_ = std::vector<char>(64 * kKiB);

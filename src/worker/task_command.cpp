@@ -130,9 +130,16 @@ void TaskCommand::surround_script(const RunHandle& run, const std::string& folde
         const auto tasks = task_count(run.spec);
         const auto number = [&](TaskId task) { return to_number<std::int64_t>(index_of(task)).value_or(0); };
         array = {index_of(1), index_of(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1)};
+        const auto& axis = run.spec.axes[0];
+        array->repeats = run.spec.axes.size() > 1 || !(axis.is_index || axis.numbers);
     }
     job_script_.emplace(run.spec, terms, array, placement_.hosts(), folder, environment);
-    if (script.dialect == "slurm") environment["PATH"].insert(0, support_folder(run.directory.path()) + "/bin:");
+    if (script.dialect == "slurm") {
+        const auto helpers = support_folder(run.directory.path()) + "/bin";
+        environment["PATH"].insert(0, helpers + ":");
+        // A login shell sets PATH anew, and keeps its functions.
+        environment["BASH_FUNC_srun%%"] = "() { " + shell_quote(helpers + "/srun") + " \"$@\"\n}";
+    }
     if (!script.folder.empty()) workdir_ = absolute_path(expanded_in(script.folder, environment), workdir_);
 }
 

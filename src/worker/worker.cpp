@@ -78,10 +78,20 @@ Seconds Worker::start_gap() const {
 
 Seconds Worker::next_start() const { return last_start_ ? *last_start_ + start_gap() : first_start_; }
 
+void Worker::heed_signal() {
+    if (stopping_ || !runner_->told_to_stop()) return;
+    stopping_ = signalled_ = true;
+    runner_->interrupt();
+    if (!parts_.defers_to_scheduler || tally_.running().empty()) return;
+    run_.log.catch_up();
+    if (run_.ledger().accepts_work()) unrecorded_ = 0;
+}
+
 void Worker::turn() {
-    if (!stopping_ && runner_->told_to_stop()) {
-        stopping_ = signalled_ = true;
-        runner_->interrupt();
+    heed_signal();
+    if (unrecorded_) {
+        gone_ = *unrecorded_ == tally_.running().size();
+        return gone_ ? sync() : take_results(runner_->wait(tunable::kKillGrace));
     }
     if (!unstarted_.empty() && (!wants_more() || now() >= hand_back_at_)) return exchange(Tail::hand_back);
     start_tasks();
@@ -134,7 +144,12 @@ void Worker::record(const Record& record) {
 
 void Worker::take_results(const std::vector<Result>& results) {
     bool worth_telling = false;
+    if (parts_.defers_to_scheduler) heed_signal();
     for (const auto& result : results) {
+        if (unrecorded_ && result.outcome == Outcome::interrupted) {
+            ++*unrecorded_;
+            continue;
+        }
         record(result);
         ++finished_;
         has_news_ = true;
@@ -145,7 +160,7 @@ void Worker::take_results(const std::vector<Result>& results) {
         record(Pulse{reported_resident_ = resident});
     }
     // The rest of the range may outgrow its limit too, so let the run learn first.
-    if (worth_telling) exchange(Tail::hand_back);
+    if (worth_telling && !unrecorded_) exchange(Tail::hand_back);
 }
 
 bool Worker::is_overdue(const Ledger& ledger, const Seat& seat) const {

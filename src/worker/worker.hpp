@@ -19,6 +19,9 @@ public:
         // If given, puts these tasks' files in place.
         std::function<void(const RangeSet& tasks)> bring_inputs;
         std::function<void()> at_each_look;
+        // Where one signal ends a job for any cause, a worker that gets it leaves no word, so that the scheduler's
+        // account of the ending decides what becomes of its tasks.
+        bool defers_to_scheduler = false;
     };
 
     // `born` is when the job started.
@@ -41,6 +44,7 @@ private:
     [[nodiscard]] bool is_overdue(const Ledger& ledger, const Seat& seat) const;
 
     void turn();
+    void heed_signal();
     void start_tasks();
     void record(const Record& record);
     void take_results(const std::vector<Result>& results);
@@ -69,6 +73,7 @@ private:
     bool has_news_ = true;  // something has changed since it last asked for work
     bool stopping_ = false;
     bool signalled_ = false;
+    std::optional<std::size_t> unrecorded_;  // attempts that have ended since it began to defer
     bool gone_ = false;
     Bytes reported_resident_ = 0;
     std::optional<Seconds> last_start_;

@@ -8,14 +8,14 @@ from harness.client import counts
     (["--each", "year=1980:2017", "--", "true"], "year=1980..2017"),
     (["--each", "f=a,b", "--", "bash", "-c", "echo {f}"], "$FERRY_PARAM_f"),
     (["--commands", "lines.txt"], "$FERRY_TASK"),
-    (["old.sh"], "#SBATCH"),
+    (["old.sh"], "#SBATCH --qos=high"),
     (["--notify", "no-such-command", "--", "true"], "--notify exited 127"),
     (["--", "bash", "-c", "sleep 60 &"], "`wait`"),
     (["edits.sh"], "edited during the run"),
 ])
 def test_a_likely_slip_gets_a_note(ferry, arguments, words):
     ferry.write("lines.txt", "echo {task}\n")
-    ferry.write("old.sh", "#!/bin/bash\n#SBATCH --mem=16G\n")
+    ferry.write("old.sh", "#!/bin/bash\n#SBATCH --qos=high\n")
     ferry.write("edits.sh", "sleep 0.1; touch edits.sh\n")
     assert words in ferry("run", *arguments).err
 

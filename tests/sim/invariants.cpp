@@ -145,7 +145,7 @@ private:
         const auto announced = world_.cluster().announcements(run_.path);
         require(announced <= 2 * epochs_.size(), "one notice: a mail was sent twice");
         mails[MailEvent::end] += announced;
-        const bool mail_may_be_lost = world_.scenario().job_limit > 0 || !uses_closer(run_.terms.site);
+        const bool mail_may_be_lost = world_.scenario().job_limit > 0 || !uses_closer(run_.terms);
         const bool is_calm = world_.cluster().casualties() == 0 && world_.scenario().faults.crash_at_write == 0;
         const bool mail_is_due =
             !run_.terms.mail_on.empty() && (!mail_may_be_lost || (rules.whole_nodes_only && is_calm));

@@ -79,7 +79,7 @@ std::uint32_t leading_number(const std::string& text) {
     return to_number<std::uint32_t>(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0);
 }
 
-// The codes are those of sge_status(5), and Univa's 44 and 46.
+// The codes are those of sge_status(5), and Univa's 44 (h_rt), 46 (h_vmem) and 47 (h_rss).
 JobState ending_of(const Record& record, Seconds elapsed) {
     const auto failed = leading_number(value_of(record, "failed"));
     const auto category = value_of(record, "category");
@@ -90,7 +90,7 @@ JobState ending_of(const Record& record, Seconds elapsed) {
     const bool is_late = limit > 0 && elapsed + 1 >= limit;
     const auto deleted_by = value_of(record, "deleted_by");
     if (failed == 44 || ((failed == 37 || failed == 100) && is_late)) return JobState::timeout;
-    if (failed == 37 || failed == 46) return JobState::out_of_memory;
+    if (failed == 37 || failed == 46 || failed == 47) return JobState::out_of_memory;
     if (failed == 24 || failed == 25) return JobState::requeued;
     if (failed == 19 || failed == 21 || failed == 22) return JobState::node_failed;
     // A kill from within looks the same, but Univa names whoever deleted a job.

@@ -87,11 +87,13 @@ private:
         const auto result = ask({"bjobs", "-w"});
         if (!did_its_part(result, {"no unfinished job found"})) return failure_of("bjobs", result);
         Listing listing{.jobs = lsf::read_bjobs(result.output)};
-        if (std::ranges::count(listing.jobs, JobState::waiting, &Job::state) == 0) return listing;
-        std::map<std::string, std::string> reasons;
-        for (auto& job : lsf::read_bjobs(answer({"bjobs", "-p", "-w"}))) reasons[job.id] = std::move(job.reason);
+        const auto is_pending = [](const Job& job) { return job.state < JobState::running; };
+        if (std::ranges::none_of(listing.jobs, is_pending)) return listing;
+        std::map<std::string, Job> explained;
+        for (const auto& job : lsf::read_bjobs(answer({"bjobs", "-p", "-w"}))) explained[job.id] = job;
         for (auto& job : listing.jobs) {
-            if (job.state == JobState::waiting) job.reason = reasons[job.id];
+            if (!is_pending(job) || !explained.contains(job.id)) continue;
+            std::tie(job.state, job.reason) = std::pair(explained[job.id].state, explained[job.id].reason);
         }
         return listing;
     }

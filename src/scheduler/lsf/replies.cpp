@@ -61,8 +61,19 @@ std::optional<Job> read_row(std::string_view line, std::size_t name_column) {
     Job job{.id = std::string(cells[0]), .state = *state, .seat = {.index = 1}};
     if (const auto index = take_index(name)) job.id += fmt::format("[{}]", job.seat.index = *index);
     read_tag(name, job);
-    if (*state == JobState::held) job.reason = "it is on hold; `bresume` frees it";
+
     return job;
+}
+
+void explain(std::string_view said, Job& job) {
+    const bool is_held = job.state == JobState::held;
+    job.reason = is_held ? "it is on hold; `bresume` frees it" : "it waits for its turn";
+    // LSF suspends a job whose start has failed too often.
+    if (is_held && contains_any(said, {"pre-exec", "Failed in", "nable to"})) {
+        job.state = JobState::held_in_error;
+        job.reason = "LSF could not start it";
+    }
+    job.reason += fmt::format(" (LSF says: {})", said);
 }
 
 JobState ending_of(std::string_view account) {
@@ -96,8 +107,7 @@ std::vector<Job> read_bjobs(std::string_view text) {
         if (auto job = read_row(line, name_column)) {
             jobs.push_back(std::move(*job));
         } else if (line.starts_with(' ') && line.ends_with(';') && !jobs.empty() && jobs.back().reason.empty()) {
-            jobs.back().reason =
-                fmt::format("it waits for its turn (LSF says: {})", trim(line.substr(0, line.size() - 1)));
+            explain(trim(line.substr(0, line.size() - 1)), jobs.back());
         }
     }
     return jobs;
@@ -119,6 +129,7 @@ std::vector<Job> read_endings(std::string_view text) {
             continue;
         auto id = head.substr(0, head.find('>'));
         Job job{.id = std::string(id), .state = status == "DONE" ? JobState::completed : ending_of(events)};
+        job.elapsed = -1;  // the dates have no year and no zone
         job.seat.index = take_index(id).value_or(1);
         auto name = between(head, "Job Name <", ">, User");
         take_index(name);

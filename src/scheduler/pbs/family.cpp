@@ -136,8 +136,25 @@ Listing Family::ask_for_listing() const {
     return {.jobs = read_listing(text, ids, is_torque())};
 }
 
+// An array's element in a list of jobs can crash the server of OpenPBS 23, so each range of them goes alone.
 bool Family::ask_to_cancel(const Strings& jobs) const {
-    return did_its_part(ask({"qdel"}, jobs), {"unknown job", "nonexistent job", "has finished", "invalid for state"});
+    std::vector<Strings> lists(1);
+    std::map<std::string, RangeSet> arrays;
+    for (const auto& job : jobs) {
+        const auto parts = fields_of(job, "[]");
+        const auto index = parts.size() > 1 && !is_torque() ? to_number<std::uint32_t>(parts[1]) : std::nullopt;
+        index ? arrays[std::string(parts[0])].insert(*index) : lists[0].push_back(job);
+    }
+    for (const auto& [array, indices] : arrays) {
+        const auto ranges = indices.text();
+        for (const auto range : split(ranges, ',')) lists.push_back({fmt::format("{}[{}]", array, range)});
+    }
+    bool is_done = true;
+    for (const auto& list : lists) {
+        is_done &= list.empty() || did_its_part(ask({"qdel"}, list), {"unknown job", "nonexistent job", "has finished",
+                                                                      "invalid for state"});
+    }
+    return is_done;
 }
 
 bool Family::is_named_by(const std::string& job, const std::string& typed) const {

@@ -54,7 +54,9 @@ void set_state(const Record& record, bool is_torque, Job& job) {
         job.reason = "PBS could not start it" + said;
     } else if (letter == "H") {
         job.state = record["depend"].empty() ? JobState::held : JobState::waiting;
-        job.reason = record["depend"].empty() ? "it is on hold; `qrls` frees it" : "it waits for another job";
+        job.reason = record["Hold_Types"] == "u" ? "it is on hold; `qrls` frees it"
+                                                 : "the site has put it on hold; ask its administrators why" + said;
+        if (!record["depend"].empty()) job.reason = "it waits for another job";
     } else if (letter == "Q" || letter == "W" || letter == "T") {
         job.reason = letter == "W" ? "its start time has not come" : "it waits for its turn" + said;
         if (contains(comment, "Can Never Run"))
@@ -94,8 +96,13 @@ std::string short_id(std::string_view text) {
 
 std::vector<Job> read_qstat(std::string_view text, bool is_torque) {
     std::vector<Job> jobs;
+    Job array;
     for (const auto& record : read_records(text, "Job Id:")) {
         Job job{.id = short_id(record.heading), .elapsed = read_clock(record["resources_used.walltime"]).value_or(0)};
+        if (job.id.ends_with("[]")) {
+            array = job;
+            set_state(record, is_torque, array);
+        }
         if (job.id.empty() || job.id.ends_with("[]") || record["job_state"].empty()) continue;
         const auto parts = fields_of(job.id, "[]");
         job.seat.index = parts.size() > 1 ? to_number<std::uint32_t>(parts[1]).value_or(0) : 1;
@@ -104,6 +111,11 @@ std::vector<Job> read_qstat(std::string_view text, bool is_torque) {
         if (is_torque && parts.size() > 1 && name.ends_with("-" + std::string(parts[1]))) name.resize(name.rfind('-'));
         read_tag(name, job);
         set_state(record, is_torque, job);
+        // A hold shows only on the array itself.
+        const bool is_held = array.state == JobState::held || array.state == JobState::held_in_error;
+        if (is_held && job.state == JobState::waiting && whole_jobs({job.id}, '[', "[]")[0] == array.id) {
+            std::tie(job.state, job.reason) = std::pair(array.state, array.reason);
+        }
         jobs.push_back(std::move(job));
     }
     return jobs;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <set>
+
+#include "util/environment.hpp"
 
 namespace ferry::scripts {
 
@@ -13,10 +16,15 @@ unsigned Asked::count(std::string_view text) {
 }
 
 void Asked::set_array(std::string_view text) {
+    constexpr std::size_t kLongestList = 1'000'000;
     const auto percent = std::min(text.find('%'), text.size());
     if (percent < text.size()) throttle = count(text.substr(percent + 1));
-    std::map<std::uint32_t, std::string> ranges;
-    for (const auto range : split(text.substr(0, percent), ',')) {
+    array = "replaced";
+    if (reading->has_tasks) return;
+    const auto ranges = fields_of(text.substr(0, percent), ",[]");
+    if (ranges.empty()) throw Unreadable("an array");
+    std::set<std::uint64_t> indices;
+    for (const auto range : ranges) {
         const auto number = [](std::string_view digits) {
             return needed(to_number<std::uint32_t>(trim(digits)), "an array");
         };
@@ -26,25 +34,40 @@ void Asked::set_array(std::string_view text) {
         const auto last = number(ends.back());
         const auto step = parts.size() > 1 ? number(parts[1]) : 1;
         if (ends.size() > 2 || parts.size() > 2 || last < first || step == 0) throw Unreadable("an array");
-        ranges.emplace(first, first == last ? std::to_string(first) : fmt::format("{}..{}:{}", first, last, step));
+        array = fmt::format("{}..{}:{}", first, last, step);
+        if (ranges.size() == 1) return;
+        if (indices.size() + (last - first) / step > kLongestList) throw Unreadable("a list of at most a million");
+        for (std::uint64_t index = first; index <= last; index += step) indices.insert(index);
     }
-    Strings sorted;
-    for (const auto& [first, range] : ranges) sorted.push_back(range);
-    array = join(sorted, ",");
+    array.clear();
+    for (const auto index : indices) array += fmt::format("{}{}", array.empty() ? "" : ",", index);
+}
+
+void Asked::set_warning(std::string_view signal) {
+    static const std::map<std::string, int> known{{"hup", SIGHUP},   {"int", SIGINT},   {"usr1", SIGUSR1},
+                                                  {"usr2", SIGUSR2}, {"term", SIGTERM}, {"urg", SIGURG},
+                                                  {"xcpu", SIGXCPU}, {"cont", SIGCONT}};
+    const auto name = replaced(lowercase(signal), "sig", "");
+    script.warning = known.contains(name) ? known.at(name) : needed(to_number<std::uint8_t>(name), "a signal");
 }
 
 void Asked::add_variables(std::string_view list) {
+    Strings added;
     for (const auto part : fields_of(list, ",")) {
-        if (const auto equals = part.find('='); equals != std::string_view::npos && equals > 0) {
-            choices["env"].emplace_back(trim(part));
+        const auto equals = part.find('=');
+        if (equals != std::string_view::npos && equals > 0) {
+            added.emplace_back(trim(part));
+        } else if (!added.empty() && variable(std::string(trim(part)).c_str()).empty()) {
+            added.back().append(",").append(part);  // its comma stood in quotes
         }
     }
+    if (!added.empty()) append(choices["env"], added);
 }
 
 void Asked::set_mail_letters(std::string_view given, std::string_view letters) {
-    mail_on.clear();
+    auto& events = mail_on.emplace();
     for (const auto event : {MailEvent::begin, MailEvent::end, MailEvent::fail}) {
-        if (contains(given, letters.substr(static_cast<std::size_t>(event), 1))) mail_on.emplace_back(name_of(event));
+        if (contains(given, letters.substr(static_cast<std::size_t>(event), 1))) events.emplace_back(name_of(event));
     }
 }
 

@@ -21,7 +21,13 @@ struct Asked {
     // Cores that are ranks or threads, as the script may use them.
     unsigned slots = 0;
     unsigned node_slots = 0;
-    std::map<Each, Bytes> memory;  // the largest counts
+    bool slots_are_ranks = false;
+    bool slots_may_spread = false;
+    unsigned gpu_cpus = 0;
+    std::map<Each, Bytes> memory;               // the largest counts
+    std::map<std::string, Bytes> named_memory;  // by Grid Engine's resource
+    bool is_soft = false;                       // what follows is only a wish
+    Seconds soft_time = 0;
     std::map<Each, unsigned> gpus;
     std::string gpu_type;
     Seconds time = 0;
@@ -30,7 +36,7 @@ struct Asked {
     std::string queue;
     std::string account;
     std::string mail;
-    Strings mail_on;
+    std::optional<Strings> mail_on;
     bool joins_into_errors = false;
     std::string shell;
     Choices choices;
@@ -41,6 +47,7 @@ struct Asked {
     static unsigned count(std::string_view text);
     template <class Value>
     static Value needed(const std::optional<Value>& value, const char* what);
+    void set_warning(std::string_view signal);
     // From a list such as `A=1,B`. A bare name is inherited anyway.
     void add_variables(std::string_view list);
     // `letters` stand for begin, end and fail.
@@ -68,6 +75,9 @@ Rest read_sbatch(const RawOption& option, Asked& asked);
 Rest read_gridengine(const RawOption& option, Asked& asked);
 Rest read_pbs(const RawOption& option, Asked& asked);
 Rest read_bsub(const RawOption& option, Asked& asked);
+
+// Turns the amounts into choices. `text` is the script's.
+void settle_amounts(std::string_view text, Asked& asked);
 
 // For the two that write `[host:]path`, with variables. `patterns` pairs each spelling with Slurm's.
 std::string file_pattern(std::string path, std::initializer_list<std::pair<std::string, const char*>> patterns);

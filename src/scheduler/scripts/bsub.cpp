@@ -7,23 +7,23 @@
 namespace ferry::scripts {
 namespace {
 
-constexpr Bytes kLeastLikelyMemory = 16 * kMiB;
+constexpr Bytes kLeastLikelyMemory = 64 * kMiB;
 
 // The units are the site's. Those of a site that is not this one can only be LSF's defaults.
 Dialect dialect_for(const Asked& asked) {
-    if (asked.reading->target == "lsf") return asked.reading->dialect();
+    if (asked.reading->target == "lsf") return asked.reading->site().dialect;
     return {.memory = {{.name = "mem"}}, .limit_unit = kKiB, .reserve_unit = kMiB};
 }
 
-void read_limit(const std::string& value, Asked& asked) {
-    const auto amount = value.substr(0, value.find('!'));
-    auto size = Asked::needed(read_size(amount, dialect_for(asked).limit_unit), "a size");
-    if (all_digits(amount) && size < kLeastLikelyMemory && asked.reading->target != "lsf") {
-        size *= kKiB;
-        asked.notes.push_back(
-            fmt::format("-M {} is taken as megabytes: in LSF's default of kilobytes, nothing could run.", amount));
-    }
-    asked.memory[Each::job] = size;
+// Where the default would give too little to run anything, the script's own site had a larger unit.
+Bytes memory_in(std::string_view amount, Bytes unit, Asked& asked) {
+    auto size = Asked::needed(read_size(amount, unit), "a size");
+    if (asked.reading->target == "lsf" || !all_digits(amount) || size == 0) return size;
+    while (size < kLeastLikelyMemory) size *= kKiB;
+    asked.notes.push_back(fmt::format(
+        "The script's memory of {} is taken as {}, since each LSF site has its own unit. --mem sets another.", amount,
+        format_size(size)));
+    return size;
 }
 
 bool read_term(std::string_view section, std::string_view term, Asked& asked) {
@@ -34,12 +34,12 @@ bool read_term(std::string_view section, std::string_view term, Asked& asked) {
         const auto scope = value.substr(std::min(value.find('/'), value.size()));
         auto each = !dialect.memory.empty() && dialect.memory[0].per == Per::core ? Each::core : Each::node;
         if (!scope.empty()) each = scope == "/task" ? Each::core : scope == "/job" ? Each::job : Each::node;
-        asked.memory[each] = Asked::needed(read_size(value.substr(0, value.find('/')), dialect.reserve_unit), "a size");
+        asked.memory[each] = memory_in(value.substr(0, value.find('/')), dialect.reserve_unit, asked);
     } else if (key.starts_with("rusage ngpus")) {
         asked.gpus = {{Each::node, Asked::count(value)}};
     } else if (key == "span hosts") {
         asked.nodes = value == "1" ? 1 : 0;
-    } else if (key == "span ptile") {
+    } else if (key == "span ptile" && all_digits(value)) {
         asked.node_slots = Asked::count(value);
     } else {
         return false;
@@ -51,7 +51,8 @@ Rest read_requirement(const std::string& text, Asked& asked) {
     Strings others;
     for (const auto part : fields_of(text, "]")) {
         const auto open = part.find('[');
-        const auto section = trim(part.substr(0, open));
+        auto section = trim(part.substr(0, open));
+        if (section.starts_with("&&")) section = trim(section.substr(2));
         if (section != "rusage" && section != "span") {
             if (!section.empty())
                 others.push_back(std::string(trim(part)) + (open == std::string_view::npos ? "" : "]"));
@@ -92,12 +93,9 @@ void read_name(const std::string& value, Asked& asked) {
 
 }  // namespace
 
-Rest read_bsub(const RawOption& given, Asked& asked) {
-    // A number may be joined to its option.
-    const auto& first = given.words[0];
-    const bool is_glued = given.words.size() == 1 && first.size() > 2 && all_digits(first.substr(2, 1));
-    const auto name = is_glued ? first.substr(0, 2) : given.name();
-    const auto value = is_glued ? first.substr(2) : given.value();
+Rest read_bsub(const RawOption& option, Asked& asked) {
+    const auto name = option.name();
+    const auto value = option.value();
     auto& script = asked.script;
     const std::map<std::string_view, std::string*> texts{
         {"-cwd", &script.folder}, {"-q", &asked.queue}, {"-P", &asked.account}, {"-u", &asked.mail}};
@@ -110,25 +108,31 @@ Rest read_bsub(const RawOption& given, Asked& asked) {
         *texts.at(name) = value;
     } else if (files.contains(name)) {
         *files.at(name) = replaced(replaced(replaced(value, "%", "%%"), "%%J", "%A"), "%%I", "%a");
-        if (name != "-i") script.appends = name.size() == 2;
+        if (name != "-i") (name[1] == 'o' ? script.appends_output : script.appends_errors) = name.size() == 2;
     } else if (name == "-J") {
         read_name(value, asked);
     } else if (name == "-n") {
         asked.slots = Asked::count(split(value, ',')[0]);
+        asked.slots_may_spread = true;
     } else if (name == "-W") {
         const auto time = value.substr(0, value.find('/'));
         asked.time =
             kMinute * Asked::needed(std::ranges::count(time, ':') < 2 ? read_clock(time) : std::nullopt, "a time");
     } else if (name == "-M") {
-        read_limit(value, asked);
+        asked.memory[Each::job] = memory_in(value.substr(0, value.find('!')), dialect_for(asked).limit_unit, asked);
+    } else if (name == "-wa") {
+        asked.set_warning(value);
+    } else if (name == "-wt") {
+        script.warning_lead = kMinute * Asked::needed(read_clock(value), "a time");
     } else if (name == "-B" || name == "-N") {
-        asked.mail_on.emplace_back(name == "-B" ? "begin" : "end");
+        if (!asked.mail_on) asked.mail_on.emplace();
+        asked.mail_on->emplace_back(name == "-B" ? "begin" : "end");
     } else if (name == "-R") {
         return read_requirement(value, asked);
     } else if (name == "-gpu") {
         return read_gpus(value, asked);
     } else {
-        return {given.words, name == "-K" || name.starts_with("-I")};
+        return {option.words, name == "-K" || name.starts_with("-I")};
     }
     return {};
 }

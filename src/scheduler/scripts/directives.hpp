@@ -20,8 +20,9 @@ struct ScriptReading {
     std::string target;  // the scheduler that it is to run on
     Choices typed;
     bool can_mail = true;
+    bool has_tasks = false;  // from the command line, in place of the script's array
     // These ask the scheduler, so they are called only at need.
-    std::function<Dialect()> dialect;
+    std::function<Site()> site;
     std::function<bool(const std::string& key, const std::string& name)> is_known;  // a "queue" or an "account"
 };
 

@@ -39,7 +39,7 @@ std::string read_chunk(std::string_view chunk, bool is_select, Asked& asked) {
         }
     }
     asked.script.lists_ranks = is_select;
-    if (is_select) asked.rank_cpus = std::max(1U, cpus / std::max(asked.node_ranks, 1U));
+    if (is_select) asked.rank_cpus = divide_up(cpus, std::max(asked.node_ranks, 1U));
     if (!is_select) asked.node_slots = cpus;
     return demands;
 }
@@ -62,6 +62,7 @@ std::string read_resource(std::string_view request, Asked& asked) {
         if (!contains(key, "v") || !asked.memory.contains(each)) asked.memory[each] = memory_in(value);
     } else if (key == "ncpus" || key == "procs") {
         asked.slots = Asked::count(value);
+        asked.slots_may_spread = key == "procs";
     } else if (key == "ngpus" || key == "gpus") {
         asked.gpus = {{Each::job, Asked::count(value)}};
     } else {

@@ -12,7 +12,7 @@ std::string full_name(const std::string& name) {
         "--nodes "
         "-n --ntasks -o --output -p --partition -t --time -W --wait --mem-per-cpu --mem-per-gpu --mail-type "
         "--mail-user "
-        "--ntasks-per-node --gpus-per-node --gpus-per-task --open-mode --mem --gres --export";
+        "--ntasks-per-node --gpus-per-node --gpus-per-task --open-mode --mem --gres --export --signal --cpus-per-gpu";
     if (name == "--tasks-per-node") return "--ntasks-per-node";
     if (name == "--workdir") return "--chdir";
     const auto names = fields_of(kNames);
@@ -25,7 +25,7 @@ std::string full_name(const std::string& name) {
 
 // A bare number is minutes, and after days the first part is hours.
 Seconds read_limit(std::string_view text) {
-    if (lowercase(text) == "unlimited" || lowercase(text) == "infinite") return 0;
+    if (lowercase(text) == "unlimited" || lowercase(text) == "infinite" || text == "-1") return 0;
     const auto dash = text.find('-');
     const auto rest = text.substr(dash + 1);
     const auto colons = static_cast<int>(std::ranges::count(rest, ':'));
@@ -76,8 +76,10 @@ Rest read_sbatch(const RawOption& option, Asked& asked) {
                                                          {"--error", &script.errors},   {"--input", &script.input},
                                                          {"--chdir", &script.folder},   {"--partition", &asked.queue},
                                                          {"--account", &asked.account}, {"--mail-user", &asked.mail}};
-    const std::map<std::string_view, unsigned*> counts{
-        {"--ntasks", &asked.ranks}, {"--ntasks-per-node", &asked.node_ranks}, {"--cpus-per-task", &asked.rank_cpus}};
+    const std::map<std::string_view, unsigned*> counts{{"--ntasks", &asked.ranks},
+                                                       {"--cpus-per-gpu", &asked.gpu_cpus},
+                                                       {"--ntasks-per-node", &asked.node_ranks},
+                                                       {"--cpus-per-task", &asked.rank_cpus}};
     static const std::map<std::string_view, Each> memories{
         {"--mem", Each::node}, {"--mem-per-cpu", Each::core}, {"--mem-per-gpu", Each::gpu}};
     static const std::map<std::string_view, Each> gpus{
@@ -96,10 +98,15 @@ Rest read_sbatch(const RawOption& option, Asked& asked) {
         asked.nodes = Asked::count(split(value, '-')[0]);
     } else if (name == "--time") {
         asked.time = read_limit(value);
+        if (asked.time == 0) return {option.words, true};
     } else if (name == "--array") {
         asked.set_array(value);
     } else if (name == "--open-mode") {
-        script.appends = value == "append";
+        script.appends_output = script.appends_errors = value == "append";
+    } else if (name == "--signal" && value.starts_with("B:")) {
+        const auto parts = split(std::string_view(value).substr(2), '@');
+        asked.set_warning(parts[0]);
+        script.warning_lead = parts.size() > 1 ? Asked::count(parts[1]) : kMinute;
     } else if (name == "--gres") {
         return read_resources(value, asked);
     } else if (name == "--mail-type") {

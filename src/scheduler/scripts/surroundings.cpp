@@ -24,20 +24,21 @@ std::string written(const std::string& path, const std::string& text) {
 ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std::optional<ArrayRange> array,
                                        Strings hosts, const std::string& folder, Environment& shared)
     : script_(terms.job_script.value_or(JobScript())),
+      script_path_(spec.script),
       submit_folder_(spec.workdir),
       array_(std::move(array)),
       hosts_(std::move(hosts)),
       cpus_(terms.cpus),
       memory_(static_cast<Bytes>(terms.memory.start)),
       tasks_(spec.stands_for ? spec.stands_for->tasks : spec.tasks),
-      run_(std::to_string(spec.stands_for ? spec.stands_for->number : spec.number)),
+      number_(spec.stands_for ? spec.stands_for->number : spec.number),
       user_{{"HOME", value_of(shared, "HOME")}, {"USER", value_of(shared, "USER")}} {
     const bool is_native = spec.scheduler == script_.dialect;
     const bool has_ranks = terms.spread.ranks > 0;
     if (script_.name.empty()) script_.name = base_name(spec.script);
     // Tasks that share a job must not share the id that they name their files by. But MPI finds the job by it, except
     // on Slurm, where ferry's own srun puts it back.
-    if (is_native && (!array_ || (has_ranks && script_.dialect != "slurm")))
+    if (is_native && (!array_ || (has_ranks && (script_.dialect != "slurm" || !script_.uses_id))))
         real_id_ = value_of(shared, id_variable(script_.dialect));
     if (is_native && script_.dialect == "slurm") shared["FERRY_SLURM_JOB"] = value_of(shared, "SLURM_JOB_ID");
     if (!is_native && script_.dialect == "slurm") {
@@ -48,7 +49,20 @@ ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std
         std::erase_if(shared, [](const auto& entry) {
             return contains(entry.first, "_ARRAY") && starts_with_any(entry.first, {"SLURM_", "PBS_"});
         });
-    for (auto& [name, value] : identity()) shared[name] = value;
+    for (auto& [name, value] : with_assignments(identity(), script_.variables)) shared[name] = value;
+    // srun refuses to start with both.
+    if (shared.contains("SLURM_MEM_PER_CPU")) shared.erase("SLURM_MEM_PER_NODE");
+    for (const auto& [dialect, name, value] : {std::tuple{"slurm", "SLURM_JOB_PARTITION", terms.queue},
+                                               {"slurm", "SLURM_SUBMIT_HOST", hosts_[0]},
+                                               {"gridengine", "QUEUE", terms.queue},
+                                               {"gridengine", "SGE_O_HOST", hosts_[0]},
+                                               {"pbs", "PBS_QUEUE", terms.queue},
+                                               {"pbs", "PBS_O_QUEUE", terms.queue},
+                                               {"pbs", "PBS_O_HOST", hosts_[0]},
+                                               {"lsf", "LSB_QUEUE", terms.queue},
+                                               {"lsf", "LSB_SUB_HOST", hosts_[0]}}) {
+        if (script_.dialect == dialect) shared.try_emplace(name, value.empty() ? "default" : value);
+    }
     for (const auto& [name, value] : variables_of(1, "1")) shared.erase(name);
 }
 
@@ -106,6 +120,9 @@ Environment ScriptSurroundings::identity() const {
     if (script_.dialect == "gridengine") {
         return {{"JOB_NAME", name},
                 {"SGE_O_WORKDIR", submit_folder_},
+                {"SGE_CWD_PATH", script_.folder.empty()
+                                     ? submit_folder_
+                                     : absolute_path(expanded_in(script_.folder, user_), submit_folder_)},
                 {"SGE_TASK_FIRST", range.first},
                 {"SGE_TASK_LAST", range.last},
                 {"SGE_TASK_STEPSIZE", range.step}};
@@ -127,17 +144,19 @@ Environment ScriptSurroundings::identity() const {
     return own;
 }
 
-std::string ScriptSurroundings::job_id(TaskId task, const std::string& index) const {
-    if (!real_id_.empty()) return real_id_;
+std::string ScriptSurroundings::made_up_id(TaskId task, const std::string& index) const {
+    // Above any id that Slurm gives, so that scancel can hit no real job, and within an R integer.
+    constexpr std::uint32_t kFirstId = 100'000'000;
     if (script_.dialect == "pbs") return array_ ? fmt::format("{}[{}].ferry", run_, index) : run_ + ".ferry";
-    return array_ && script_.dialect == "slurm" ? fmt::format("{}{:06}", run_, task) : run_;
+    return array_ && script_.dialect == "slurm" ? std::to_string(kFirstId + number_ % 1000 * 1'000'000 + task) : run_;
 }
 
 Environment ScriptSurroundings::variables_of(TaskId task, const std::string& index) const {
-    Environment own{{id_variable(script_.dialect), job_id(task, index)}};
+    const auto id = real_id_.empty() ? made_up_id(task, index) : real_id_;
+    Environment own{{id_variable(script_.dialect), id}};
     if (script_.dialect == "gridengine") own["SGE_TASK_ID"] = array_ ? index : "undefined";
     if (script_.dialect == "lsf") own["LSB_JOBINDEX"] = array_ ? index : "0";
-    if (script_.dialect == "slurm") own["SLURM_JOBID"] = job_id(task, index);
+    if (script_.dialect == "slurm") own["SLURM_JOBID"] = id;
     if (script_.dialect == "slurm" && array_) own["SLURM_ARRAY_TASK_ID"] = index;
     if (script_.dialect == "pbs" && array_) own["PBS_ARRAY_INDEX"] = own["PBS_ARRAYID"] = index;
     return own;
@@ -148,9 +167,10 @@ std::string ScriptSurroundings::expanded(std::string_view pattern, TaskId task, 
     const std::string no_index = script_.dialect == "slurm" ? "4294967294"
                                  : script_.dialect == "lsf" ? "0"
                                                             : "undefined";
-    const auto id = job_id(task, index);
+    const bool is_real = !real_id_.empty() && !array_;
+    const auto id = is_real ? real_id_ : made_up_id(task, index);
     const std::map<char, std::string> values{{'%', "%"},
-                                             {'A', real_id_.empty() ? run_ : id.substr(0, id.find_first_of("[."))},
+                                             {'A', is_real ? id.substr(0, id.find('.')) : run_},
                                              {'a', array_ ? index : no_index},
                                              {'j', id},
                                              {'J', id},
@@ -179,7 +199,8 @@ std::string ScriptSurroundings::expanded(std::string_view pattern, TaskId task, 
 
 std::string ScriptSurroundings::path_of(std::string pattern, char stream, TaskId task, const std::string& index) const {
     if (pattern.empty() || pattern == "/dev/null") return {};
-    const auto base = script_.dialect == "pbs" ? submit_folder_ : absolute_path(script_.folder, submit_folder_);
+    const auto base =
+        script_.dialect == "pbs" ? submit_folder_ : absolute_path(expanded_in(script_.folder, user_), submit_folder_);
     const auto resolve = [&] {
         auto path = expanded(pattern, task, index);
         return path.starts_with("~/") || path == "~" ? user_.at("HOME") + path.substr(1) : absolute_path(path, base);
@@ -193,15 +214,21 @@ std::string ScriptSurroundings::path_of(std::string pattern, char stream, TaskId
 }
 
 ScriptSurroundings::Files ScriptSurroundings::files_of(TaskId task, const std::string& index) const {
-    const auto output = path_of(script_.output, 'o', task, index);
-    Files files{path_of(script_.input, 'i', task, index),
-                {output, script_.joins ? output : path_of(script_.errors, 'e', task, index)}};
-    // A file that all tasks share must not be emptied by each.
-    const auto is_shared = [&](const std::string& pattern) {
-        return array_ && !pattern.empty() &&
-               path_of(pattern, 'o', task, index) == path_of(pattern, 'o', task + 1, index + "0");
-    };
-    files.appends = script_.appends || is_shared(script_.output) || is_shared(script_.errors);
+    Files files{path_of(script_.input, 'i', task, index)};
+    for (const std::size_t i : {0, 1}) {
+        const bool is_output = i == 0 || script_.joins;
+        const auto& pattern = is_output ? script_.output : script_.errors;
+        const char stream = is_output ? 'o' : 'e';
+        auto& path = files.copies.at(i) = path_of(pattern, stream, task, index);
+        // A file that tasks share must not be emptied by each.
+        const bool is_shared =
+            array_ && path == path_of(pattern, stream, task + 1, array_->repeats ? index : index + "0");
+        files.appends.at(i) = is_shared || (is_output ? script_.appends_output : script_.appends_errors);
+        const auto is_it = [&](const std::string& other) {
+            return !path.empty() && tidy_path(path) == tidy_path(other);
+        };
+        if (is_it(script_path_) || is_it(files.input)) path += ".out";
+    }
     return files;
 }
 

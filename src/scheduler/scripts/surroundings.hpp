@@ -13,6 +13,7 @@ struct ArrayRange {
     std::string first;
     std::string last;
     std::string step;
+    bool repeats = false;  // several tasks may have one index
 };
 
 class ScriptSurroundings {
@@ -27,25 +28,29 @@ public:
     struct Files {
         std::string input;
         std::array<std::string, 2> copies;  // of the output and of the errors
-        bool appends = false;
+        std::array<bool, 2> appends{};
+
+        [[nodiscard]] bool are_joined() const { return !copies[0].empty() && copies[0] == copies[1]; }
     };
     [[nodiscard]] Files files_of(TaskId task, const std::string& index) const;
 
 private:
-    [[nodiscard]] std::string job_id(TaskId task, const std::string& index) const;
+    [[nodiscard]] std::string made_up_id(TaskId task, const std::string& index) const;
     [[nodiscard]] std::string expanded(std::string_view pattern, TaskId task, const std::string& index) const;
     [[nodiscard]] std::string path_of(std::string pattern, char stream, TaskId task, const std::string& index) const;
     [[nodiscard]] Environment geometry(const std::string& folder) const;
     [[nodiscard]] Environment identity() const;
 
     JobScript script_;
+    std::string script_path_;
     std::string submit_folder_;
     std::optional<ArrayRange> array_;
     Strings hosts_;
     unsigned cpus_;
     Bytes memory_;
     TaskId tasks_;
-    std::string run_;
+    std::uint32_t number_;
+    std::string run_ = std::to_string(number_);
     std::string real_id_;  // of the job, if the script is to see that
     Environment user_;
 };

@@ -87,8 +87,8 @@ Strings salloc_line(const JobRequest& request, const std::string& program, Termi
     Strings words{"salloc"};
     append(words, allocation_options(request));
     if (wish.x11) words.emplace_back("--x11");
-    append(words, {"env", "SLURM_OVERLAP=1", "srun", "--nodes=1", "--ntasks=1", "--preserve-env", "--mpi=none",
-                   fmt::format("--cpus-per-task={}", request.terms->cpus)});
+    append(words, {"env", "-u", "SLURM_NTASKS_PER_NODE", "SLURM_OVERLAP=1", "srun", "--nodes=1", "--ntasks=1",
+                   "--preserve-env", "--mpi=none", fmt::format("--cpus-per-task={}", request.terms->cpus)});
     if (wish.has_terminal) words.emplace_back("--pty");
     words.push_back(program);
     return words;

@@ -113,8 +113,8 @@ public:
     }
 
     [[nodiscard]] Strings words_to_reach(const std::string& host) const override {
-        return {"env",        "SLURM_OVERLAP=1",    "srun",         "--quiet",   "--nodes=1",
-                "--ntasks=1", "--nodelist=" + host, "--export=ALL", "--mpi=none"};
+        return {"env",        "SLURM_OVERLAP=1",    "srun",         "--quiet",    "--nodes=1",
+                "--ntasks=1", "--nodelist=" + host, "--export=ALL", "--mpi=none", "--mem=0"};
     }
 
 private:

@@ -50,6 +50,13 @@ is_stopping() {
   ((${#stops[@]}))
 }
 
+# All give the failed rank's status, as the launcher may report any one's.
+leave() { # STATUS, unless a rank has failed or the user has interrupted
+  is_stopping || exit "$1"
+  [[ ${stops[0]} != */stop ]] || exit 130
+  exit "${stops[0]##*.}"
+}
+
 all_have() {
   local files=("$folder"/*."$1")
   ((${#files[@]} >= ranks))
@@ -82,7 +89,7 @@ read_log() {
 
 : >"$own.log"
 start_gdb "$@"
-trap 'kill -KILL "$gdb" 2>/dev/null; release 2>/dev/null; exit 143' HUP INT TERM
+trap 'kill -KILL "$gdb" 2>/dev/null; release 2>/dev/null; leave 143' HUP INT TERM
 until grep -q '^@held' "$own.log" || ! kill -0 "$gdb" 2>/dev/null; do
   # Unlike SIGINT, the program cannot block this.
   if is_stopping && [[ -s $own.pid ]]; then kill -STOP "$(<"$own.pid")" 2>/dev/null; fi
@@ -113,6 +120,4 @@ mv "$own.new" "$folder/$rank.trace"
 deadline=$((SECONDS + patience))
 until all_have trace || ((SECONDS >= deadline)); do sleep 0.3; done
 release
-# All give the failed rank's status, as the launcher may report any one's.
-if is_stopping && [[ ${stops[0]} != */stop ]]; then exit "${stops[0]##*.}"; fi
-exit 130
+leave 130
