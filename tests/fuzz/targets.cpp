@@ -7,7 +7,6 @@
 #include "files/patterns.hpp"
 #include "model/command_template.hpp"
 #include "model/tables.hpp"
-#include "scheduler/slurm/replies.hpp"
 #include "service/wire.hpp"
 #include "store/journal.hpp"
 #include "store/log_entry.hpp"
@@ -17,20 +16,6 @@
 
 namespace ferry::fuzz {
 namespace {
-
-void require(bool holds) {
-    if (!holds) std::abort();
-}
-
-template <class Action>
-bool accepted(const Action& action) {
-    try {
-        action();
-        return true;
-    } catch (const Error&) {
-        return false;
-    }
-}
 
 // Raw, and again under a good checksum, since chance would never get past that.
 bool journal(std::string_view bytes) {
@@ -142,15 +127,6 @@ bool table(std::string_view bytes) {
     return expands(add_table) || is_commands;
 }
 
-bool slurm(std::string_view bytes) {
-    const std::string text(bytes);
-    Discovery found;
-    slurm::read_site({text, text, text, text}, "", "", found);
-    const auto submission = slurm::read_sbatch({.started = true, .status = 1, .output = text, .errors = text}, 2);
-    require(submission.jobs.size() == 2 || !submission.trouble.empty());
-    return !slurm::read_squeue(bytes).empty() || !slurm::read_sacct(bytes).empty();
-}
-
 bool file_list(std::string_view bytes) {
     return accepted([&] {
         const auto files = decode_files(bytes, "a list");
@@ -195,8 +171,6 @@ constexpr Target kTargets[] = {
     {"units", units, [] { return Strings{"1.5GiB", "500M", "1h30m", "1-12:00:00", "250ms"}; }},
     {"table", table,
      [] { return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n"}; }},
-    {"slurm", slurm,
-     [] { return Strings{"7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4\nMaxArraySize = 9\n"}; }},
     {"file_list", file_list, file_list_samples},
     {"patterns", patterns, [] { return Strings{"a/b/c.csv\n# x\n/a/**/[b-d].c?v\n!d/\n"}; }},
     {"wire", wire, wire_samples},
@@ -204,6 +178,13 @@ constexpr Target kTargets[] = {
 
 }  // namespace
 
-std::span<const Target> targets() { return kTargets; }
+std::span<const Target> targets() {
+    static const auto all = [] {
+        auto both = scheduler_targets();
+        both.insert(both.end(), std::begin(kTargets), std::end(kTargets));
+        return both;
+    }();
+    return all;
+}
 
 }  // namespace ferry::fuzz

@@ -2,9 +2,11 @@
 // libFuzzer drives these (`./dev fuzz`), and the unit tests give them seeded mutations of good input.
 #pragma once
 
+#include <cstdlib>
 #include <span>
 #include <string_view>
 
+#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace ferry::fuzz {
@@ -17,5 +19,21 @@ struct Target {
 };
 
 std::span<const Target> targets();
+// Those for what schedulers and debuggers print, and for job scripts.
+std::vector<Target> scheduler_targets();
+
+inline void require(bool holds) {
+    if (!holds) std::abort();
+}
+
+template <class Action>
+bool accepted(const Action& action) {
+    try {
+        action();
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
 
 }  // namespace ferry::fuzz
