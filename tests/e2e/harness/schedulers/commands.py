@@ -37,7 +37,8 @@ class Commands:
 
     account_option = "-A"
     hold_option = "-h"
-    shortest_time = None  # a pattern among the submitted words, and what makes it the least that works
+    # Each is a pattern among the submitted words, and what to put in its place.
+    shortest_time = memory_limit = None
 
     def __init__(self, shell, user=None, account=None):
         self.shell = shell
@@ -63,7 +64,6 @@ class SlurmCommands(Commands):
     canceller = "scancel"
     hold_option = "--hold"
     printed_id = r"\d+"
-    shortest_time = "^--time=.*", "--time=1"
 
     def submit_options(self, name, count):
         return ["--parsable", "--output=/dev/null", "--time=10", "--mem=100M", "--job-name", name,
@@ -115,6 +115,7 @@ class PbsCommands(Commands):
     canceller = "qdel"
     printed_id = r"\d\S*"
     shortest_time = "walltime=[0-9:]+", "walltime=00:00:05"
+    memory_limit = "mem=[0-9]+mb", "mem={}"
     array_option = "-J"
     live_options = []
 
@@ -137,6 +138,10 @@ class PbsCommands(Commands):
                 for job, record in records.items()
                 if not job.endswith("[]") and record.get("job_state", "F") not in "CFX"]
 
+    def cancel(self, jobs):
+        for job in jobs:  # a list with running subjobs can crash the server of OpenPBS 23.06
+            super().cancel([job])
+
     def allocation(self, job):
         record = self._records([job])[job]
         asked = {key.removeprefix("Resource_List."): value for key, value in record.items()}
@@ -158,6 +163,7 @@ class LsfCommands(Commands):
     hold_option = "-H"
     printed_id = r"(?<=Job <)\d+"
     shortest_time = "^-W [0-9]+$", "-W 1"
+    memory_limit = "^-M [0-9]+$", "-M {}"
 
     def submit_options(self, name, count):
         return ["-o", "/dev/null", "-W", "10", "-J", name + f"[1-{count}]" * (count > 1)]

@@ -23,13 +23,19 @@ def hours(name):
     return setting(name) and int(setting(name))
 
 
+class LoginSandbox(Sandbox):
+    def processes(self):
+        """PBS Pro's qsub stays in the background for a minute, to serve the next."""
+        return {pid: line for pid, line in super().processes().items() if not re.match(r"\S*/qsub ", line)}
+
+
 class Installed(Site):
     """It sees, and so cancels, only the jobs that were submitted from its own sandbox."""
 
     def __init__(self, name):
         folder = Path(setting("FOLDER", Path.home() / "ferry-conformance")).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        ferry = Sandbox(Path(tempfile.mkdtemp(prefix="box", dir=folder)))
+        ferry = LoginSandbox(Path(tempfile.mkdtemp(prefix="box", dir=folder)))
         ferry.patience = int(setting("PATIENCE", 180))
         ferry.env.update({key: value for key, value in os.environ.items() if key.startswith(CONFIGURATION)},
                          USER=getpass.getuser(), PATH=f"{ferry.bin}:{os.environ['PATH']}")
@@ -70,6 +76,15 @@ class Installed(Site):
         ours = self.live_numbers()
         if chosen := [job for job in jobs if whole(job) in ours]:
             super().cancel(*chosen)
+
+    def doom(self, how):
+        if how != "memory" or self.name == "gridengine":
+            return super().doom(how)
+        if not setting("350M"):
+            self.cannot("end a job for its memory without FERRY_TEST_350M")
+        pattern, form = self.commands.memory_limit
+        self.rewrite(pattern, form.format(setting("350M")))
+        return lambda job: None
 
     def _read_mailbox(self):
         return self._mailbox.read_bytes() if self._mailbox and self._mailbox.exists() else b""
