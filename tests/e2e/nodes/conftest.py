@@ -1,0 +1,61 @@
+"""MPI, GPUs and interactive work, on the schedulers that are real here. The mark `only` chooses among them."""
+import contextlib
+import os
+from pathlib import Path
+
+import pytest
+
+from harness.samples import MPI_AS_ROOT
+from harness.schedulers.base import link_programs
+from harness.schedulers.here import SUBMITTERS, Local
+from harness.schedulers.on_testbed import GridEngineSite, SlurmSite
+
+ON_TESTBED = {"slurm": SlurmSite, "gridengine": GridEngineSite}
+
+
+def pytest_generate_tests(metafunc):
+    only = metafunc.definition.get_closest_marker("only")
+    metafunc.parametrize("scheduler", [pytest.param(name, marks=[pytest.mark.cluster] * (name in ON_TESTBED))
+                                       for name in (only.args if only else ["local", *ON_TESTBED])])
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    return link_programs(tmp_path_factory.mktemp("programs"), but=SUBMITTERS)
+
+
+@pytest.fixture
+def site(scheduler, request, tmp_path_factory):
+    if scheduler in ON_TESTBED:
+        made = ON_TESTBED[scheduler](request.getfixturevalue("testbed"))
+        made.configure(mem="1G")
+    else:
+        made = Local(tmp_path_factory.mktemp("box"), request.getfixturevalue("programs"))
+        made.ferry.env.update(MPI_AS_ROOT)
+    print(f"sandbox: {made.ferry.root}")
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def ferry(site):
+    return site.ferry
+
+
+@pytest.fixture
+def two_nodes(site):
+    return ["--nodes", 2] * (site.name != "local")
+
+
+@pytest.fixture
+def await_nothing_left(ferry):
+    """A rank on another host may lack the sandbox's mark, so processes are also looked for by folder."""
+    def works_here(process):
+        with contextlib.suppress(OSError):
+            return Path(os.readlink(process / "cwd")).is_relative_to(ferry.root)
+
+    def wait():
+        ferry.await_idle()
+        ferry.until(lambda: not any(map(works_here, Path("/proc").glob("[0-9]*"))), "every rank to end")
+
+    return wait
