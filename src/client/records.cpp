@@ -57,7 +57,8 @@ ClusterRecord read_cluster(const std::string& name) {
     if (means_this_machine(name))
         throw bad_input(name + " is this machine, and no added cluster", "ferry cluster list");
     auto known = added_clusters();
-    known.insert(known.end(), {"local", "slurm"});
+    known.emplace_back("local");
+    known.insert(known.end(), kSchedulerKinds.begin(), kSchedulerKinds.end());
     const auto meant = near_miss(name, known);
     throw bad_input("there is no cluster " + in_quotes(name),
                     meant ? "did you mean --on " + *meant + "?"

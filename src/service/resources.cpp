@@ -123,7 +123,7 @@ void check_fit(const Terms& terms) {
     }
     if (!site.embedded && terms.whole_node && site.common_node.cpus == 0) {
         throw Error(Blame::cluster, "--whole-node needs the size of a node, and the scheduler did not tell it",
-                    "name the partition with --queue");
+                    "name a --queue, or set node_cores and node_memory");
     }
     if (!site.embedded) return;
     if (terms.task_cpus() > site.common_node.cpus) {
