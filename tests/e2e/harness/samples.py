@@ -38,3 +38,8 @@ def ranks_in(output):
     found = re.findall(r"rank (\d+) of (\d+) on (\S+) with (\d+) threads among (\S+)", output)
     return sorted(Rank(int(number), int(size), host, int(threads), hosts.split(","))
                   for number, size, host, threads, hosts in found)
+
+
+def backtraces_in(text):
+    """Maps each heading of `ferry debug`, such as `ranks 0,2`, to what follows it."""
+    return dict(re.findall(r"^(ranks? [\d,-]+): (.*\n(?:  #.*\n)*)", text.replace("\r", ""), re.M))

@@ -1,4 +1,4 @@
-"""MPI, GPUs and interactive work, on the schedulers that are real here. The mark `only` chooses among them."""
+"""MPI, GPUs and interactive work: on local, Slurm and Grid Engine, or on those that the mark `only` names."""
 import contextlib
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from harness.samples import MPI_AS_ROOT
 from harness.schedulers.base import link_programs
-from harness.schedulers.here import SUBMITTERS, Local
+from harness.schedulers.here import SUBMITTERS, Local, StoodIn
 from harness.schedulers.on_testbed import GridEngineSite, SlurmSite
 
 ON_TESTBED = {"slurm": SlurmSite, "gridengine": GridEngineSite}
@@ -30,7 +30,8 @@ def site(scheduler, request, tmp_path_factory):
         made = ON_TESTBED[scheduler](request.getfixturevalue("testbed"))
         made.configure(mem="1G")
     else:
-        made = Local(tmp_path_factory.mktemp("box"), request.getfixturevalue("programs"))
+        places = tmp_path_factory.mktemp("box"), request.getfixturevalue("programs")
+        made = Local(*places) if scheduler == "local" else StoodIn(scheduler, *places)
         made.ferry.env.update(MPI_AS_ROOT)
     print(f"sandbox: {made.ferry.root}")
     yield made

@@ -1,10 +1,10 @@
 """`ferry debug` from the login node. slurm/laptop/test_debug.py has it from a laptop."""
 import re
-import time
 
 import pytest
 
 from harness import samples
+from harness.modules import ModuleTree
 from harness.prompts import GDB, R_DEBUGGER, Prompt
 
 
@@ -43,6 +43,18 @@ def test_a_mended_script_runs_through_and_the_task_stays_failed(ferry, failed_sw
 
 
 @pytest.mark.only("local")
+def test_r_stops_at_browser_with_the_runs_modules_and_goes_on(ferry, programs):
+    tree = ModuleTree(ferry, "lmod", programs)
+    tree.add("core/gdal/3.5.1", "setenv HAS_GDAL 3.5.1")
+    ferry.write("fit.R", 'fit <- function(x) {\n  browser()\n  x * 7\n}\ncat("gave", fit(6), "\\n")\n')
+    ferry("run", "fit.R", "--module", "gdal", code=(0, 1))
+    with Prompt(ferry, "debug", "last", prompt=R_DEBUGGER) as debugger:
+        assert '"6 3.5.1"' in debugger.ask('paste(x, Sys.getenv("HAS_GDAL"))')
+        assert debugger.leave("c") == 0
+        assert "gave 42" in debugger.text()
+
+
+@pytest.mark.only("local")
 def test_a_task_must_be_named_and_be_there(ferry, failed_sweep):
     assert "--task" in ferry("debug", failed_sweep, code=2).err
     for task in 0, 4, "two":
@@ -70,18 +82,13 @@ def test_a_compiled_program_stops_in_gdb(ferry, await_nothing_left):
     await_nothing_left()
 
 
-def groups_in(text):
-    """Maps each heading, such as `ranks 0,2`, to what follows it."""
-    return dict(re.findall(r"^(ranks? [\d,-]+): (.*\n(?:  #.*\n)*)", text.replace("\r", ""), re.M))
-
-
 def test_a_crash_gives_every_ranks_backtrace(ferry, two_nodes, await_nothing_left):
     run = ferry.run("--ranks", 3, *two_nodes, "--", samples.program(ferry, "hybrid"), "crash", code=1)["id"]
     ferry.await_idle()
     before = record_of(ferry, run)
     with Prompt(ferry, "debug", run) as terminal:
         assert terminal.finish() == 139
-        groups = groups_in(terminal.text())
+        groups = samples.backtraces_in(terminal.text())
         assert len({rank.host for rank in samples.ranks_in(terminal.text())}) == (2 if two_nodes else 1)
     assert list(groups) == ["rank 1", "ranks 0,2"]
     assert re.search(r"Segmentation fault\n.* misbehave .* hybrid.c:\d+\n.* main ", groups["rank 1"])
@@ -90,15 +97,23 @@ def test_a_crash_gives_every_ranks_backtrace(ferry, two_nodes, await_nothing_lef
     assert record_of(ferry, run) == before
 
 
+@pytest.mark.only("local")
+def test_an_abort_is_traced_and_a_sound_task_is_not(ferry):
+    ferry("run", "--ranks", 2, "--each", "how=abort,well", "--", samples.program(ferry, "hybrid"), code=1)
+    groups = samples.backtraces_in(ferry("debug", "last", "--task", 1, code=1).err)
+    assert groups["rank 1"].startswith("called MPI_Abort") and "MPI_Barrier" in groups["rank 0"]
+    sound = ferry("debug", "last", "--task", 2)
+    assert len(samples.ranks_in(sound.out)) == 2 and samples.backtraces_in(sound.err) == {}
+
+
 def test_ctrl_c_shows_where_ranks_hang(ferry, two_nodes, await_nothing_left):
     run = ferry.detach("--ranks", 3, *two_nodes, "--", samples.program(ferry, "hybrid"), "hang")
     ferry("cancel", run)
     with Prompt(ferry, "debug", run) as terminal:
-        terminal.await_match(r"(?s)(among.*){3}")
-        time.sleep(1)  # for the ranks to pass their first barrier
+        terminal.await_match(r"(?s)(all have started.*){3}")
         terminal.type("\x03")
         assert terminal.finish() == 130
-        groups = groups_in(terminal.text())
+        groups = samples.backtraces_in(terminal.text())
     assert list(groups) == ["rank 1", "ranks 0,2"]
     assert "misbehave" in groups["rank 1"] and "MPI_Barrier" in groups["ranks 0,2"]
     await_nothing_left()

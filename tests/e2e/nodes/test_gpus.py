@@ -1,7 +1,17 @@
 """GPUs, of which the test cluster's node3 has two fake ones, of the type t4."""
+import re
+
 import pytest
 
+from harness.client import counts
+from harness.site import profile
+
 SHOW = ["--", "printenv", "CUDA_VISIBLE_DEVICES"]
+
+
+def use_profile(site, **keys):
+    site.ferry.write(site.ferry.user_settings.parent / "sites/mine.toml", profile(**keys))
+    site.configure(profile="mine")
 
 
 def gpus_asked(site):
@@ -22,17 +32,17 @@ def test_type_and_count_reach_the_worker_and_no_small_job(ferry, site):
 
 @pytest.mark.only("slurm")
 def test_the_profiles_type_is_used_unless_one_is_typed(ferry, site):
-    site.configure(gpu_type="t4")
+    use_profile(site, gpu_type="t4")
     assert ferry("run", "--gpus", 1, *SHOW).out == "0\n"
     assert any(one.endswith("gpu:t4:1") for one in gpus_asked(site))
-    site.configure(gpu_type="h100")
+    use_profile(site, gpu_type="h100")
     ferry("run", "--gpus", 1, *SHOW, code=(2, 3))
     assert ferry("run", "--gpus", "t4:1", *SHOW).out == "0\n"
 
 
 @pytest.mark.only("slurm")
 def test_the_profiles_type_alone_asks_for_no_gpu(ferry, site):
-    site.configure(gpu_type="t4")
+    use_profile(site, gpu_type="t4")
     ferry("run", "--", "true")
     assert set(gpus_asked(site)) == {"N/A"}
 
@@ -41,9 +51,32 @@ def test_the_profiles_type_alone_asks_for_no_gpu(ferry, site):
 def test_an_unknown_type_and_too_many(ferry, site):
     said = ferry("run", "--gpus", "a100:1", *SHOW, code=2).err
     assert "a100" in said and "t4" in said
-    ferry("run", "--gpus", 3, *SHOW, code=3)
     assert site.testbed.all_jobs() == []
+    assert "--gpus" in ferry("run", "--gpus", 3, *SHOW, code=3).err
+    assert site.live_jobs() == []
     ferry.assert_no_run()
+
+
+@pytest.mark.only("gridengine", "pbs", "torque", "lsf")
+def test_the_type_is_asked_for_in_each_dialect(ferry, site):
+    """These sites have GPUs of no type, so the lines are only read."""
+    def line(*options):
+        return str(ferry.run("--dry-run", *options, *SHOW)["submissions"][0]["command"])
+
+    asked = {"gridengine": "gpu=2,gpu_type={}", "pbs": ":ngpus=2:gpu_type={}", "torque": ":gpus=2:{}",
+             "lsf": "num=2:gmodel={}"}[site.name]
+    use_profile(site, gpu_type="t4")
+    assert asked.format("t4") in line("--gpus", 2)
+    assert asked.format("a100") in line("--gpus", "a100:2")
+    assert "t4" not in line()
+
+
+@pytest.mark.only("gridengine")
+def test_a_gpu_that_grid_engine_counts_for_each_slot(ferry, site):
+    probe = ferry.probe("gate")
+    ferry.detach(probe.script, "--gpus", 1, "--cpus", 4)
+    probe.await_starts(1)
+    assert "hc:gpu=1" in ferry.shell("qhost", "-F", "gpu").out
 
 
 @pytest.mark.only("local", "slurm")
@@ -65,8 +98,12 @@ def test_a_device_passes_to_the_next_task_and_is_never_shared(ferry):
 
 @pytest.mark.only("local")
 def test_this_machine_runs_no_more_tasks_than_it_has_gpus(ferry):
-    probe = ferry.probe("sleep 0.3")
-    ferry("run", probe.script, "--each", "i=1..4", "--gpus", 1)
+    probe = ferry.probe("gate")
+    run = ferry.detach(probe.script, "--each", "i=1..4", "--gpus", 1)
+    probe.await_starts(2)
+    ferry.await_status(run, lambda status: status["tasks"] == counts(running=2, waiting=2), "two to wait")
+    probe.open()
+    ferry("wait", run)
     assert probe.most_at_once() == 2
     assert ferry("run", "--gpus", 2, *SHOW).out == "0,1\n"
     assert "2 GPUs" in ferry("run", "--gpus", 3, *SHOW, code=2).err
@@ -75,9 +112,12 @@ def test_this_machine_runs_no_more_tasks_than_it_has_gpus(ferry):
 @pytest.mark.only("local")
 def test_the_users_own_choice_of_devices_is_what_is_shared(ferry, site):
     site.configure(node_gpus=None)
-    script = ferry.write("a.R", 'Sys.sleep(0.5)\nwriteLines(Sys.getenv("CUDA_VISIBLE_DEVICES"))\n')
-    ferry("run", script, "--each", "i=1..4", "--gpus", 1, env={"CUDA_VISIBLE_DEVICES": "5,7"})
-    assert set(ferry.logs().split()) == {"5", "7"}
+    probe = ferry.probe('echo "device $CUDA_VISIBLE_DEVICES"; gate')
+    run = ferry.detach(probe.script, "--each", "i=1..4", "--gpus", 1, env={"CUDA_VISIBLE_DEVICES": "5,7"})
+    probe.await_starts(2)
+    probe.open()
+    ferry("wait", run)
+    assert set(re.findall(r"device (.*)", ferry.logs())) == {"5", "7"}
 
 
 @pytest.mark.only("local")

@@ -84,6 +84,27 @@ def test_a_rank_that_runs_out_of_memory_on_another_node(ferry, hybrid, await_not
     await_nothing_left()
 
 
+@pytest.mark.only("slurm", "gridengine")
+def test_ranks_on_another_node_are_started_by_the_scheduler(ferry, site):
+    """So they count against the job, and end with it."""
+    ferry.write("parents.sh", "for ((p = $$; p > 1; p = $(ps ho ppid $p))); do ps ho comm $p; done | xargs")
+    chains = ferry("run", "parents.sh", "--ranks", 2, "--nodes", 2, "--cpus", 2).out.splitlines()
+    starter = {"slurm": "slurmstepd", "gridengine": "qrsh_starter"}[site.name]
+    [remote] = [chain for chain in chains if "mpiexec" not in chain][-1:]
+    assert len(chains) == 2 and starter in remote
+    assert site.name != "slurm" or not any("orted" in chain or "mpiexec" in chain for chain in chains)
+
+
+@pytest.mark.only("pbs", "torque", "lsf")
+def test_nodes_and_threads_are_asked_for_in_each_dialect(ferry, site):
+    """A stand-in has one host, so the line is only read."""
+    plan = ferry.run("--dry-run", "--ranks", 4, "--nodes", 2, "--cpus", 3, "--mem", "2G", "--", "true")
+    asked = {"pbs": ["select=2:ncpus=6:mpiprocs=2:ompthreads=3", "place=scatter"],
+             "torque": ["nodes=2:ppn=6"], "lsf": ["-n 12", "span[ptile=6]"]}[site.name]
+    line = " ".join(plan["submissions"][0]["command"])
+    assert [part for part in asked if part not in line] == []
+
+
 @pytest.mark.only("local")
 def test_a_site_can_name_its_own_launcher(ferry, site):
     site.configure(mpi_launcher="echo {ranks} of {cpus}:")

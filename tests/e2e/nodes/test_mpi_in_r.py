@@ -40,7 +40,8 @@ def workers_in(output):
 @pytest.mark.parametrize("way", SCRIPTS)
 def test_workers_answer_from_each_node_and_end_cleanly(ferry, site, two_nodes, await_nothing_left, way):
     options, count, code = SCRIPTS[way]
-    result = ferry("run", ferry.write("fit.R", WHO + code), "--ranks", 4, *two_nodes, "--rng-seed", 1, *options)
+    script = ferry.write("fit.R", WHO + code)
+    result = ferry("run", script, "--ranks", 4, *two_nodes, "--rng-seed", 1, *options)
     hosts, draws = zip(*workers_in(result.out))
     assert len(set(draws)) == len(draws) == count
     assert len(set(hosts)) == (1 if site.name == "local" else 2)

@@ -3,10 +3,15 @@ import json
 
 import pytest
 
-from harness.modules import link_all_but
+from harness.modules import ModuleTree, link_all_but
 from harness.notebooks import api, await_address, install_rstudio_stand_in, request
 
 pytestmark = pytest.mark.only("local")
+
+
+@pytest.fixture(scope="session")
+def programs_but_jupyter(tmp_path_factory):
+    return link_all_but(tmp_path_factory.mktemp("programs"), "jupyter", "jupyter-notebook", "rserver")
 
 
 def test_jupyter_listens_to_this_machine_alone_and_needs_its_token(ferry, await_nothing_left):
@@ -77,9 +82,18 @@ def test_a_server_that_does_not_start_shows_why(ferry):
     ferry.assert_no_run()
 
 
-def test_a_machine_without_either(ferry):
-    programs = link_all_but(ferry.root / "programs", "jupyter", "jupyter-notebook", "rserver")
-    ferry.env["PATH"] = str(programs)
+def test_rstudio_is_the_choice_where_a_module_has_it_and_there_is_no_jupyter(ferry, programs_but_jupyter):
+    tree = ModuleTree(ferry, "lmod", programs_but_jupyter)
+    install_rstudio_stand_in(lambda name, text: ferry.write(tree.root / "bin" / name, text, executable=True))
+    tree.add("core/rstudio-server/4.2", f"prepend-path PATH {tree.root}/bin", "setenv COLOUR ochre")
+    notebook = ferry.json("notebook", "--detach")
+    user = ferry.shell("id", "-un").out.strip()
+    assert notebook["kind"] == "rstudio"
+    assert " ochre " in request(notebook["url"], f"{user} {notebook['secret']}")[1]
+
+
+def test_a_machine_without_either(ferry, programs_but_jupyter):
+    ferry.env["PATH"] = str(programs_but_jupyter)
     assert "jupyter" in ferry("notebook", code=2).err.lower()
     assert "rserver" in ferry("notebook", "--rstudio", code=2).err
     ferry.assert_no_run()

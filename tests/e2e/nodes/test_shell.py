@@ -93,12 +93,12 @@ def test_a_request_over_the_interactive_limit_is_told_the_limit(ferry, site):
     ferry.assert_no_run()
 
 
-@pytest.mark.only("slurm")
-def test_srun_inside_starts_the_ranks(ferry, no_trace):
+def test_the_launcher_inside_starts_the_ranks(ferry, site, two_nodes, no_trace):
     hybrid = samples.program(ferry, "hybrid")
-    with Prompt(ferry, "shell", "--ranks", 2, "--nodes", 2, "--cpus", 2) as shell:
-        ranks = samples.ranks_in(shell.ask(f"srun {hybrid}"))
-        assert [(rank.host, rank.threads) for rank in ranks] == [("node1", 2), ("node2", 2)]
+    with Prompt(ferry, "shell", "--ranks", 2, *two_nodes, "--cpus", 2) as shell:
+        ranks = samples.ranks_in(shell.ask(f"{'srun' if site.name == 'slurm' else 'mpiexec'} {hybrid}"))
+        assert [rank.threads for rank in ranks] == [2, 2]
+        assert len({rank.host for rank in ranks}) == (2 if two_nodes else 1)
         assert shell.leave() == 0
     no_trace()
 

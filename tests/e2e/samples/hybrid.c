@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
     printf("rank %d of %d on %s with %d threads among %s\n", rank, size, host, threads, getenv("FERRY_HOSTS"));
     fflush(stdout);
     MPI_Barrier(MPI_COMM_WORLD);
+    if (argc > 1) fprintf(stderr, "all have started\n");
     if (rank == 1 && argc > 1) misbehave(argv[1]);
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Finalize();

@@ -44,9 +44,9 @@ def test_ctrl_c_reaches_ranks_that_hang(ferry, slurm):
                        "hang")
     ferry("cancel", run)
     with Prompt(ferry, "debug", run) as terminal:
-        terminal.await_match(r"(?s)(among.*){2}")
+        terminal.await_match(r"(?s)(all have started.*){2}")
         terminal.type("\x03")
         assert terminal.finish() == 130
-        assert len(re.findall(r"ranks? [01][-,1]*: interrupted", terminal.text())) in (1, 2)
-        assert "hybrid.c:" in terminal.text()
+        groups = samples.backtraces_in(terminal.text())
+    assert "MPI_Barrier" in groups["rank 0"] and "misbehave" in groups["rank 1"]
     ferry.until(lambda: not slurm.live_jobs(), "every job to end")

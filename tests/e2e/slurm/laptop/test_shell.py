@@ -22,7 +22,9 @@ def assert_no_trace(ferry):
 
 def test_the_project_is_there_with_its_software_and_changes_come_home(laptop, slurm, alice, repository):
     alice.enable_modules()
-    alice.on_login(f"export PATH={link_all_but(alice.folder('programs'), 'R', 'Rscript', 'r')}")
+    # As the site would hide R: the shell on the node reads .bashrc too, and that would undo the modules.
+    without_r = link_all_but(alice.folder("programs"), "R", "Rscript", "r")
+    alice.on_login(f"[[ $SLURM_JOB_ID ]] || export PATH={without_r}")
     laptop.add(host="cluster-otp", scheduler=None)
     laptop.configure(mirror=repository.url)
     repository.add("tiny")
@@ -85,7 +87,10 @@ def test_a_lost_connection_frees_the_job_and_loses_no_file(ferry):
 def test_x11_reaches_the_laptops_display(ferry, alice):
     Site(alice).enforce("x11")
     display = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 777x555x24"]
-    shown = ferry.shell(*display, ferry.program, "shell", "--x11", "--", "sh", "-c", "hostname; xdpyinfo").out
+    command = [*display, ferry.program, "shell", "--x11", "--", "sh", "-c", "hostname; xdpyinfo"]
+    assert "ferry logout" in ferry.shell(*command, code=3).err  # it logged in with no display
+    ferry("logout")
+    shown = ferry.shell(*command).out
     assert shown.startswith("node") and "777x555" in shown
     assert_no_trace(ferry)
 
