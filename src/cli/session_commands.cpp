@@ -56,6 +56,7 @@ public:
             session_.status = as_seen(session_.run, seen.status);
             if (session_.status.over) return conclude();
             progress.show(session_.status);
+            if (tunnel_) mend_tunnel();
             if (tunnel_ || !seen.address) continue;
             progress.clear();
             announce(*seen.address);
@@ -86,6 +87,12 @@ private:
         }
         if (!arguments_.has("detach"))
             say("Open that address in a browser. Quitting there frees the job; Ctrl-C here only leaves.");
+    }
+
+    void mend_tunnel() {
+        const auto before = tunnel_->url();
+        tunnel_->keep_open();
+        if (tunnel_->url() != before) say("The connection was made again, and the address is now " + tunnel_->url());
     }
 
     void say_why_it_ended() {

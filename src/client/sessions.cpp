@@ -5,6 +5,7 @@
 
 #include "client/ending.hpp"
 #include "service/sessions.hpp"
+#include "util/clock.hpp"
 #include "util/hash.hpp"
 #include "util/process.hpp"
 #include "util/signals.hpp"
@@ -52,15 +53,17 @@ std::optional<int> attend(Link& link, const Started& session, bool x11) {
         words =
             session_words(connection->socket(), connection->destination().host, "exec " + shell_line(words), options);
     }
-    const bool was_interrupted = signal_is_pending(SIGINT) || run_in_foreground(words) == 128 + SIGINT;
+    const int ending = signal_is_pending(SIGINT) ? 128 + SIGINT : run_in_foreground(words, current_environment());
     // Ctrl-C was meant for what had the terminal, and must not cut the clearing up short.
-    const bool was_left = take_signal(SIGINT) || was_interrupted;
+    const bool was_left = take_signal(SIGINT) || ending == 128 + SIGINT;
     std::optional<int> status;
     link.ask(op::Tasks{{ref_of(session.run)}}, [&](const Notice& notice) {
         const auto* row = std::get_if<notice::Task>(&notice);
         if (row != nullptr && row->last.finished) status = static_cast<int>(row->last.result.exit_code);
     });
-    return status || !was_left ? status : 128 + SIGINT;
+    if (status) return status;
+    if (was_left) return 128 + SIGINT;
+    return ending == kTerminalNotAsked ? std::optional(ending) : std::nullopt;
 }
 
 Fetched close_session(Link& link, Registration run, Dialogue& dialogue) {
@@ -84,6 +87,15 @@ std::optional<Started> find_notebook(Link& link, const std::string& project) {
 // It has the notebook's own number if it can, so that the address is the same after a return.
 Tunnel::Tunnel(Link& link, NotebookAddress address)
     : connection_(link.connection()), address_(std::move(address)), port_(address_.port) {
+    open();
+}
+
+void Tunnel::keep_open() {
+    if (connection_ != nullptr && connection_->age() < real_clock().now() - opened_) open();
+}
+
+void Tunnel::open() {
+    opened_ = real_clock().now();
     for (; connection_ != nullptr && !connection_->forward(port_, address_.host, address_.port); --port_) {
         if (port_ + kPortsTried > address_.port) continue;
         throw Error(Blame::cluster, fmt::format("ssh opened no tunnel to {}:{}", address_.host, address_.port),

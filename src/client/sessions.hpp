@@ -11,7 +11,7 @@ Choices for_session(Choices typed);
 Started start_debugging(Link& link, const Registration& run, std::uint64_t task, const Choices& typed,
                         Dialogue& dialogue);
 
-// Gives the session this terminal until it ends. Nothing if its command never ended by itself.
+// Gives the session this terminal until it ends. Nothing if its job ended first, and nobody has said why.
 std::optional<int> attend(Link& link, const Started& session, bool x11);
 // Ends its job if need be, brings its files home, and forgets it.
 Fetched close_session(Link& link, Registration run, Dialogue& dialogue);
@@ -24,12 +24,17 @@ class Tunnel {
 public:
     Tunnel(Link& link, NotebookAddress address);
     [[nodiscard]] std::string url() const;
+    // A connection that was lost and made again has no tunnel.
+    void keep_open();
     void close() const;
 
 private:
+    void open();
+
     const Connection* connection_;
     NotebookAddress address_;
     unsigned port_;
+    Seconds opened_ = 0;
 };
 
 }  // namespace ferry

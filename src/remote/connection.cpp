@@ -118,6 +118,8 @@ Strings Connection::ssh_with(const Strings& options) const {
 
 bool Connection::is_open() const { return answers(socket_); }
 
+Seconds Connection::age() const { return age_of(socket_); }
+
 std::string Connection::setting(std::string_view key) const {
     const auto result = run_command({.words = ssh_with({"-G"}), .environment = current_environment(), .timeout = 10});
     for (const auto line : lines_of(result.output)) {

@@ -41,6 +41,7 @@ public:
     [[nodiscard]] const std::string& socket() const { return socket_; }
 
     [[nodiscard]] bool is_open() const;
+    [[nodiscard]] Seconds age() const;
     // Logs in, at most once, unless it is open. Throws Unreachable.
     void open(Asking asking, Seconds timeout = 20) const;
     void close() const;

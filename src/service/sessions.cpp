@@ -12,6 +12,7 @@
 #include "service/places.hpp"
 #include "util/process.hpp"
 #include "util/pseudo_terminal.hpp"
+#include "util/signals.hpp"
 
 namespace ferry {
 namespace {
@@ -140,7 +141,10 @@ int ask_for_terminal(const std::string& directory, bool x11) {
                                                     {attendant_of(directory)}, {has_terminal, x11});
     if (chdir(directory.c_str()) != 0) throw SystemError("enter " + directory);
     if (!has_terminal && run->spec.scheduler == "pbs") return run_on_pseudo_terminal(line, environment, "qsub: ");
-    return become(line, environment);
+    // Over ssh, only this end sees a Ctrl-C, and the scheduler's status does not tell of it.
+    catch_signals({SIGINT});
+    const int status = run_in_foreground(line, environment);
+    return signal_is_pending(SIGINT) ? 128 + SIGINT : status;
 }
 
 std::unique_ptr<RunHandle> begin_debugging(const RunHandle& run, const DebugWish& wish) {

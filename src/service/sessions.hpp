@@ -11,6 +11,8 @@ constexpr const char* kTerminalCommand = "_terminal";
 void log_beginning(const RunDirectory& directory, const event::Begin& begin);
 // Becomes the scheduler's command that gives the session's job this terminal. Returns only if that fails.
 int ask_for_terminal(const std::string& directory, bool x11);
+// Its status when it has given an error of its own.
+constexpr int kTerminalNotAsked = 3;
 
 struct DebugWish {
     std::uint64_t task = 0;

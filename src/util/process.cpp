@@ -135,10 +135,12 @@ int become(const Strings& words, const Environment& environment) {
     throw SystemError("start " + words[0]);
 }
 
-int run_in_foreground(const Strings& words) {
-    const auto program = installed_program(words.at(0), current_environment());
+int run_in_foreground(const Strings& words, const Environment& environment) {
+    const auto program = installed_program(words.at(0), environment);
+    const auto assignments = to_assignments(environment);
     pid_t child = 0;
-    const int failure = posix_spawn(&child, program.c_str(), nullptr, nullptr, exec_array(words).data(), environ);
+    const int failure = posix_spawn(&child, program.c_str(), nullptr, nullptr, exec_array(words).data(),
+                                    exec_array(assignments).data());
     if (failure != 0) throw SystemError("start " + words[0], failure);
     catch_signals({SIGCHLD, SIGHUP, SIGTERM});
     int status = 0;

@@ -38,7 +38,7 @@ void take_terminal(int terminal);
 // Replaces this process with a program on the environment's PATH. Throws if it cannot.
 int become(const Strings& words, const Environment& environment);
 // Runs a program as a shell would, with this one's streams and terminal. Gives its status.
-int run_in_foreground(const Strings& words);
+int run_in_foreground(const Strings& words, const Environment& environment);
 
 // Descriptors that this process was given, and that its children must not hold open.
 void close_inherited_descriptors();

@@ -2,6 +2,9 @@
 
 #include <sys/resource.h>
 
+#include <csignal>
+#include <cstring>
+
 #include "util/text.hpp"
 #include "util/units.hpp"
 
@@ -26,8 +29,12 @@ void keep_last_words(std::string& kept, std::string_view errors) {
 
 std::optional<unsigned> status_of_failed_rank(std::string_view last_words) {
     for (const auto line : lines_of(last_words)) {
-        if (line.starts_with("srun: error: ") && contains(line, ": Exited with exit code "))
-            return to_number<unsigned>(fields_of(line).back());
+        if (!line.starts_with("srun: error: ")) continue;
+        if (contains(line, ": Exited with exit code ")) return to_number<unsigned>(fields_of(line).back());
+        // Not the signals with which Slurm ends the other ranks.
+        for (const int signal : {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGPIPE}) {
+            if (contains(line, std::string(": ") + strsignal(signal))) return 128 + signal;
+        }
     }
     return {};
 }

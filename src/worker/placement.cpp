@@ -76,8 +76,9 @@ void Placement::place_ranks(const RunHandle& run, const std::string& folder, Env
     if (terms.site.embedded) shared.try_emplace("OMPI_MCA_orte_default_hostfile", file);
     // srun warns that it cannot honour it.
     if (spread.ranks % spread.nodes != 0) shared.erase("SLURM_NTASKS_PER_NODE");
+    // A job script was written for the scheduler's own file.
+    if (!terms.job_script) count_ranks_for_gridengine(folder, shared);
     if (!spread.is_launched()) return;
-    count_ranks_for_gridengine(folder, shared);
     const auto count = std::to_string(spread.start == Start::spawner ? 1 : spread.ranks);
     for (const auto& word : spread.launcher) {
         launcher_.push_back(replaced(replaced(replaced(word, "{ranks}", count), "{hostfile}", file), "{cpus}",

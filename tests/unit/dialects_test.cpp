@@ -51,6 +51,9 @@ TEST(GridEngineSites, RanksGetAnEnvironmentThatCanSpreadThem) {
     EXPECT_THAT(qsub_for("", terms), HasSubstr("-pe mpi16 32"));
     terms.spread = {.ranks = 40, .nodes = 2};
     EXPECT_THAT(qsub_for("", terms), HasSubstr("-pe orte 40"));
+    // Only a fixed rule is sure to give the hosts that were typed.
+    terms.spread = {.ranks = 8, .nodes = 2, .nodes_typed = true};
+    EXPECT_THAT(qsub_for("", terms), HasSubstr("-pe mpi16 32"));
 }
 
 TEST(GridEngineSites, JobsCannotSubmitWhereNoNodeIsASubmitHost) {

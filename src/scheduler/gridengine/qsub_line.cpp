@@ -29,8 +29,14 @@ std::optional<int> fitness(const ParallelEnvironment& environment, const JobRequ
     const bool wants_one_host = size.nodes == 1 && (terms.spread.nodes_typed || terms.cpus > 1);
     if (keeps_together) return size.nodes == 1 ? std::optional(wants_one_host ? 0 : 3) : std::nullopt;
     if (!environment.starts_ranks) return {};
-    if (fixed) return fixed == size.cpus ? std::optional(1) : std::nullopt;
-    return environment.rule == "$fill_up" ? 2 : 4;
+    if (fixed == size.cpus) return 1;
+    if (size.nodes == 1 || !terms.spread.nodes_typed)
+        return fixed ? std::nullopt : std::optional(environment.rule == "$fill_up" ? 2 : 4);
+    // Several hosts were asked for, and one that fills up may give only one: idle slots are the smaller evil.
+    constexpr int kLastResort = 100000;
+    if (fixed) return *fixed > size.cpus ? std::optional(2 + static_cast<int>(*fixed)) : std::nullopt;
+    if (environment.rule == "$fill_up") return kLastResort;
+    return terms.cpus == 1 ? 2 : kLastResort + 1;
 }
 
 std::string environment_for(const JobRequest& request) {
@@ -48,10 +54,20 @@ std::string environment_for(const JobRequest& request) {
     return best ? std::get<std::string>(*best) : "";
 }
 
+// An environment with a fixed rule gives each host that many slots, or none.
+Geometry slots_for(const JobRequest& request) {
+    auto size = request.geometry();
+    if (size.nodes * size.cpus == 1 || names_environment(request)) return size;
+    const auto& environments = request.terms->site.dialect.environments;
+    const auto chosen = std::ranges::find(environments, environment_for(request), &ParallelEnvironment::name);
+    if (chosen != environments.end()) size.cpus = std::max(size.cpus, to_number<unsigned>(chosen->rule).value_or(0));
+    return size;
+}
+
 Strings resources_of(const JobRequest& request, bool with_measured) {
     const auto& terms = *request.terms;
     const auto& dialect = terms.site.dialect;
-    const auto size = request.geometry();
+    const auto size = slots_for(request);
     Strings list{"h_rt=" + clock_text(request.time())};
     for (const auto& resource : terms.site.rules.memory_option ? dialect.memory : std::vector<Resource>()) {
         if (resource.is_measured && !with_measured) continue;
@@ -72,7 +88,7 @@ Strings resources_of(const JobRequest& request, bool with_measured) {
 
 Strings allocation_options(const JobRequest& request, bool only_verifiable) {
     const auto& terms = *request.terms;
-    const auto size = request.geometry();
+    const auto size = slots_for(request);
     Strings words;
     if (!terms.account.empty()) append(words, {terms.site.dialect.has_project ? "-P" : "-A", terms.account});
     if (const auto queue = request.queue(); !queue.empty()) append(words, {"-q", queue});

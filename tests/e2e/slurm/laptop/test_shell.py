@@ -88,7 +88,8 @@ def test_x11_reaches_the_laptops_display(ferry, alice):
     Site(alice).enforce("x11")
     display = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 777x555x24"]
     command = [*display, ferry.program, "shell", "--x11", "--", "sh", "-c", "hostname; xdpyinfo"]
-    assert "ferry logout" in ferry.shell(*command, code=3).err  # it logged in with no display
+    errors = ferry.shell(*command, code=3).err  # it logged in with no display
+    assert "ferry logout" in errors and errors.count("error:") == 1
     ferry("logout")
     shown = ferry.shell(*command).out
     assert shown.startswith("node") and "777x555" in shown
