@@ -31,7 +31,7 @@ TEST(GridEngineSites, MemoryIsAskedForInTheSitesOwnResourceAndScope) {
     terms.cpus = 4;
     // Univa has two more columns.
     EXPECT_THAT(qsub_for("m_mem_free mfree MEMORY <= YES YES 0 0 YES 0.0\n", terms),
-                HasSubstr("-pe smp 4 -l h_rt=03:00:00,m_mem_free=1040M "));
+                HasSubstr("-pe smp 4 -l h_rt=03:01:00,m_mem_free=1040M "));
     EXPECT_THAT(qsub_for("mem_free mf MEMORY <= YES JOB 0 0\n", terms), HasSubstr(",mem_free=4160M "));
     EXPECT_THAT(qsub_for("h_vmem h_vmem MEMORY <= YES YES 1G 0\n", terms), HasSubstr(",h_vmem=1876M "));
     // The room for address space gives way to the queue's limit.
