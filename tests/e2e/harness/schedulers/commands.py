@@ -175,13 +175,17 @@ class LsfCommands(Commands):
                 for job, state, name, index in rows]
 
     def allocation(self, job):
-        """It takes `rusage` to be in the unit of -M, and for the whole job."""
+        """It takes `rusage` to be in megabytes or gigabytes, whichever is nearer the limit."""
         text = self.output("bjobs", "-l", job).replace("\n" + " " * 21, "")
         limit = size(found(r"MEMLIMIT\s+([\d.]+ \w)", text))
         reserved = float(found(r"rusage\[[^]]*?mem=([\d.]+)", text))
+        cores = int(found(r"(\d+) (?:Processors|Task)", text, 1))
+        parameters = self.output("bparams", "-a") or self.output("bparams", "-l")
+        if re.search(r"(?i)RESOURCE_RESERVE_PER_(TASK|SLOT) *= *y", parameters):
+            reserved *= cores
         unit = 1 << (30 if limit / reserved > 1 << 27 else 20)
-        return Allocation(found("Queue <(.*?)>", text), int(found(r"(\d+) (?:Processors|Task)", text, 1)),
-                          reserved * unit, 60 * float(found(r"RUNLIMIT\s+([\d.]+) min", text)),
+        return Allocation(found("Queue <(.*?)>", text), cores, reserved * unit,
+                          60 * float(found(r"RUNLIMIT\s+([\d.]+) min", text)),
                           int(found(r"Requested GPU <num=(\d+)", text, 0)), limit)
 
 
