@@ -119,7 +119,8 @@ void become_task(pid_t worker, pid_t go_between, long length, const int (&stream
         tell("astray", parent.request);
         _exit(1);
     }
-    parent.task = setsid();
+    parent.task = getpid();
+    getsid(0) == getsid(worker) ? setpgid(0, 0) : setsid();
     tell("forked", parent.request);
     take_request(parent.request + length);
     const int script = open(parent.script, O_RDONLY);

@@ -43,7 +43,6 @@ void close_descriptors_from(int lowest);
 
 struct ProcessFacts {
     pid_t parent = 0;
-    pid_t session = 0;
     bool zombie = false;
     std::uint64_t started = 0;  // with the pid, tells a process from a later one of the same number
     Bytes resident = 0;

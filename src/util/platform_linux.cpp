@@ -173,7 +173,6 @@ std::optional<ProcessFacts> facts_of(pid_t pid) {
     if (fields.size() < 22) return std::nullopt;
     const auto field = [&](std::size_t number) { return to_number<std::uint64_t>(fields[number - 3]).value_or(0); };
     return ProcessFacts{.parent = static_cast<pid_t>(field(4)),
-                        .session = static_cast<pid_t>(field(6)),
                         .zombie = fields[0] == "Z",
                         .started = field(22),
                         .resident = field(24) * page_size()};

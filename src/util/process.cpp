@@ -18,6 +18,8 @@
 namespace ferry {
 namespace {
 
+bool children_stay_in_session = false;
+
 int null_device() {
     static const File device(open("/dev/null", O_RDWR | O_CLOEXEC));
     return device.fd();
@@ -25,12 +27,12 @@ int null_device() {
 
 // Runs in the parent's memory, so it may only make system calls.
 [[noreturn]] void become_child(const SpawnRequest& request, int null, volatile int& failure) {
-    if (request.terminal < 0) {
+    if (request.terminal < 0 && !children_stay_in_session) {
         setsid();
     } else {
         setpgid(0, 0);
-        take_terminal(request.terminal);
     }
+    if (request.terminal >= 0) take_terminal(request.terminal);
     if (request.parent_death_signal != 0) platform::signal_at_parent_death(request.parent_death_signal);
     dup2(request.input < 0 ? null : request.input, STDIN_FILENO);
     dup2(request.output < 0 ? null : request.output, STDOUT_FILENO);
@@ -107,6 +109,8 @@ pid_t spawn(const SpawnRequest& request) {
 }
 // NOLINTEND(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 
+void keep_children_in_session() { children_stay_in_session = true; }
+
 void take_terminal(int terminal) {
     sigset_t quiet;
     sigset_t before;
@@ -144,9 +148,15 @@ int run_in_foreground(const Strings& words, const Environment& environment) {
     if (failure != 0) throw SystemError("start " + words[0], failure);
     catch_signals({SIGCHLD, SIGHUP, SIGTERM});
     int status = 0;
-    for (bool is_told = false; waitpid(child, &status, WNOHANG) == 0; sleep_until_signal(1)) {
-        const bool must_end = signal_is_pending(SIGHUP) || signal_is_pending(SIGTERM);
-        if (must_end && !std::exchange(is_told, true)) kill(child, SIGHUP);
+    constexpr Seconds kGrace = 5;
+    for (std::optional<Seconds> told; waitpid(child, &status, WNOHANG) == 0; sleep_until_signal(1)) {
+        if (!signal_is_pending(SIGHUP) && !signal_is_pending(SIGTERM)) continue;
+        if (!told) {
+            kill(child, SIGHUP);
+            told = real_clock().now();
+        } else if (real_clock().now() > *told + kGrace) {
+            kill(child, SIGKILL);
+        }
     }
     // What this process has yet to do must not fail for want of anybody to tell.
     if (signal_is_pending(SIGHUP)) {

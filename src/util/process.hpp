@@ -28,7 +28,9 @@ struct SpawnRequest {
 
 // Starts the program as the leader of a new session. Throws SystemError if it cannot be started.
 pid_t spawn(const SpawnRequest& request);
-// The same, for a program on the environment's PATH.
+// From now on it leads only a new process group. Not for a process that has a terminal.
+void keep_children_in_session();
+// As `spawn`, for a program on the environment's PATH.
 pid_t spawn_words(const Strings& words, const Environment& environment, SpawnRequest request);
 // Its status, as a shell gives it.
 int wait_for(pid_t child);

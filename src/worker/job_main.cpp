@@ -7,6 +7,7 @@
 #include "repair/open_run.hpp"
 #include "util/error.hpp"
 #include "util/process.hpp"
+#include "util/signals.hpp"
 #include "worker/inputs.hpp"
 #include "worker/process_runner.hpp"
 #include "worker/task_processes.hpp"
@@ -66,6 +67,8 @@ void serve_as_worker(RunHandle& run, SeatId seat, const JobIdentity& self, Secon
     BackgroundRepair repair(run);
     auto layout = layout_of(run);
     const auto& terms = run.ledger().terms();
+    // Without control groups, PBS counts, limits and ends only the processes of the job's session.
+    if (run.spec.scheduler == "pbs" && terms.session != SessionKind::terminal) keep_children_in_session();
     const bool is_signalled_alike = run.spec.scheduler == "pbs" || run.spec.scheduler == "lsf";
     Worker worker(run, seat, self,
                   {.make_runner =
@@ -108,6 +111,10 @@ int run_job(const std::string& directory, EntryNumber batch) {
     } catch (const SystemError& error) {
         if (error.disk_full()) run->directory.give_up_spare();
         throw;
+    }
+    // LSF's open relatives tell why they ended a job by nothing but its status.
+    for (const int signal : {SIGUSR2, SIGINT, SIGTERM}) {
+        if (run->spec.scheduler == "lsf" && signal_is_pending(signal)) return 128 + signal;
     }
     return 0;
 }

@@ -11,9 +11,10 @@
 namespace ferry {
 namespace {
 
+bool is_led_by(pid_t child, pid_t leader) { return getsid(child) == leader || getpgid(child) == leader; }
+
 bool belongs_to(pid_t child, pid_t leader, TaskId task) {
-    const auto facts = platform::facts_of(child);
-    if (facts && facts->session == leader) return true;
+    if (is_led_by(child, leader)) return true;
     return std::ranges::count(platform::environment_of(child), "FERRY_TASK=" + std::to_string(task)) > 0;
 }
 
@@ -29,7 +30,7 @@ bool is_running_a_program(pid_t pid) { return !platform::arguments_of(pid).empty
 std::vector<pid_t> processes_of(pid_t leader, TaskId task, bool only_task, pid_t spared) {
     std::vector<pid_t> all;
     for (const pid_t child : platform::children_of(getpid())) {
-        if (child == spared || (spared > 0 && child != leader && getsid(child) == spared)) continue;
+        if (child == spared || (spared > 0 && child != leader && is_led_by(child, spared))) continue;
         if (child != leader && (is_own_helper(child) || (!only_task && !belongs_to(child, leader, task)))) continue;
         const auto tree = tree_of(child, is_shepherd);
         all.insert(all.end(), tree.begin(), tree.end());

@@ -16,7 +16,7 @@ bool is_own_helper(pid_t pid);
 // Not one that is ending, which has lost its arguments and so may be a helper too.
 bool is_running_a_program(pid_t pid);
 // The leader (if it still lives), its descendants, and its orphans. With one slot, every orphan is the task's.
-// The session that `spared` leads is no task's.
+// The session or group that `spared` leads is no task's.
 std::vector<pid_t> processes_of(pid_t leader, TaskId task, bool only_task, pid_t spared);
 // Counts shared pages once, by a slower way, when the quick sum is over `limit` or well over the largest process.
 Bytes memory_of(const std::vector<pid_t>& processes, Bytes limit);

@@ -86,3 +86,12 @@ def test_an_mpi_program_runs_with_two_ranks(ferry, site):
     assert [row[:3] for row in rows] == [["0", "2", "1"], ["1", "2", "1"]]
     assert rows[0][3] == rows[1][3] and len(rows[0][3].split(",")) == 2
     ferry.await_idle()
+
+
+@pytest.mark.only("pbs", "torque")
+@pytest.mark.parametrize("start", [[], ["--cold"]])
+def test_tasks_are_in_the_jobs_session_by_which_pbs_counts_them(ferry, start):
+    ferry.write("session.R", 'stat <- function(pid) scan(file.path("/proc", pid, "stat"), "", quiet = TRUE)\n'
+                             'cat(stat("self")[[6]] == stat(stat("self")[[4]])[[6]], "\\n")\n')
+    ferry("run", "session.R", "--each", "i=1..3", "--workers", 1, *start)
+    assert ferry.logs().split() == ["TRUE"] * 3
