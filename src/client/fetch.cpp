@@ -159,10 +159,10 @@ private:
         if (entry.is_file()) homed.size = staged.value_or(entry).size;
         const auto [way, path] = arrival.place(homed, join_path(staging_, entry.path));
         if (entry.kind == FileKind::folder) return;
-        if (way == Placement::Way::left) return report_.left.push_back(homed.path);
+        if (way == Landing::Way::left) return report_.left.push_back(homed.path);
         delivered_.push_back(entry);
-        if (way == Placement::Way::beside) report_.kept_both.emplace_back(homed.path, path);
-        if (way == Placement::Way::already_there) {
+        if (way == Landing::Way::beside) report_.kept_both.emplace_back(homed.path, path);
+        if (way == Landing::Way::already_there) {
             ++report_.up_to_date;
         } else {
             report_.files.push_back(path);

@@ -66,11 +66,11 @@ bool Arrival::is_tame(const std::string& target, const std::string& folder) cons
            is_open_to_results(real_path(existing_part_of(full)).value_or(""));
 }
 
-Placement Arrival::place(const FileEntry& entry, const std::string& staged) {
-    using Way = Placement::Way;
+Landing Arrival::place(const FileEntry& entry, const std::string& staged) {
+    using Way = Landing::Way;
     if (is_barred(entry.path)) return {};
     if (entry.kind == FileKind::folder) {
-        return folder_for(entry.path) ? Placement{Way::already_there, entry.path} : Placement();
+        return folder_for(entry.path) ? Landing{Way::already_there, entry.path} : Landing();
     }
     const auto& home = folder_for(parent_of(entry.path));
     const auto wanted = home && takes_files(*home) ? entry.path : "ferry-" + label_ + "/" + entry.path;

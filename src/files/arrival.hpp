@@ -8,7 +8,7 @@
 
 namespace ferry {
 
-struct Placement {
+struct Landing {
     enum class Way : std::uint8_t { in_place, already_there, beside, left };
     Way way = Way::left;
     std::string path;  // where it is now
@@ -24,7 +24,7 @@ public:
         : project_(std::move(project)), label_(std::move(label)), replaceable_(std::move(replaceable)) {}
 
     // `staged` is where a regular file's content waits. It is moved from there.
-    Placement place(const FileEntry& entry, const std::string& staged);
+    Landing place(const FileEntry& entry, const std::string& staged);
 
     // Version control's own folders hold programs that it would run.
     static bool is_barred(std::string_view path);
