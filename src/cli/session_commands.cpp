@@ -134,7 +134,9 @@ private:
 int shell_command(const Arguments& arguments) {
     require_display(arguments);
     auto wish = session_wish(arguments, SessionKind::terminal, "shell");
-    if (wish.words.empty()) wish.words = {"sh", "-c", R"(command -v "$SHELL" >/dev/null && exec "$SHELL"; exec bash)"};
+    // dash would drop the exported functions, such as `module`.
+    if (wish.words.empty())
+        wish.words = {"bash", "-c", R"(command -v "$SHELL" >/dev/null && exec "$SHELL"; exec bash)"};
     const auto project = project_around(current_folder());
     Link link(choose_cluster(wish, project), project);
     TerminalDialogue dialogue(arguments);

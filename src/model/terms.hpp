@@ -85,6 +85,15 @@ struct Spread {
     }
 };
 
+// As it was written, since scripts cut their work up by these. `last` need not be an index.
+struct DeclaredArray {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::uint32_t step = 1;
+    std::uint64_t count = 0;
+    void fields(auto& visit) { visit("first", first)("last", last)("step", step)("count", count); }
+};
+
 // What a job script's directives ask of the place where each task runs.
 struct JobScript {
     std::string dialect;  // a scheduler's kind
@@ -102,12 +111,13 @@ struct JobScript {
     Strings variables;           // that its scheduler would set for these very directives
     int warning = 0;             // a signal that it wants this long before its time is up
     Seconds warning_lead = 0;
+    std::optional<DeclaredArray> array;
 
     void fields(auto& visit) {
         visit("dialect", dialect)("name", name)("output", output)("errors", errors)("input", input)("joins", joins);
         visit("appends_output", appends_output)("appends_errors", appends_errors)("uses_id", uses_id);
         visit("variables", variables)("warning", warning)("warning_lead", warning_lead);
-        visit("folder", folder)("lists_ranks", lists_ranks)("numbers_files", numbers_files);
+        visit("folder", folder)("lists_ranks", lists_ranks)("numbers_files", numbers_files)("array", array);
     }
 };
 

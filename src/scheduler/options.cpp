@@ -46,7 +46,9 @@ std::vector<RawOption> options_for(const JobRequest& request, bool glued,
         const bool is_for_mail =
             is_lsf ? name == "-B" || name == "-N" || name == "-u"
                    : name.starts_with("--mail") || (request.spec->scheduler != "slurm" && lowercase(name) == "-m");
-        return is_for_mail || (request.is_modest && is_hardware(option));
+        // Whoever releases the workers must not have to know of the jobs that follow them.
+        const bool holds = option.words.size() == 1 && (lowercase(name) == "-h" || name == "--hold");
+        return is_for_mail || holds || (request.is_modest && is_hardware(option));
     });
     return options;
 }

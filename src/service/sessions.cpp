@@ -142,6 +142,7 @@ int ask_for_terminal(const std::string& directory, bool x11) {
     if (chdir(directory.c_str()) != 0) throw SystemError("enter " + directory);
     if (!has_terminal && run->spec.scheduler == "pbs") return run_on_pseudo_terminal(line, environment, "qsub: ");
     // Over ssh, only this end sees a Ctrl-C, and the scheduler's status does not tell of it.
+    if (variable("SSH_TTY").empty()) return become(line, environment);
     catch_signals({SIGINT});
     const int status = run_in_foreground(line, environment);
     return signal_is_pending(SIGINT) ? 128 + SIGINT : status;

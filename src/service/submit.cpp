@@ -55,6 +55,11 @@ Settings without_idle_modules(const Setup& setup, const Settings& settings, cons
     return Settings(std::move(choices));
 }
 
+bool starts_ranks_itself(const Spec& spec) {
+    const auto program = base_name(spec.words.at(0));
+    return program == "srun" || starts_with_any(program, {"mpirun", "mpiexec"});
+}
+
 std::string fingerprint_of(const Spec& spec, const Strings& typed_words) {
     const auto names = parameter_names(spec.axes);
     // A copy's paths are different for every run.
@@ -189,6 +194,12 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
     if (const auto hub = preparation_->layers.all.text("jupyterhub");
         !hub.empty() && request.session == SessionKind::notebook) {
         notes.push_back("This site also has a JupyterHub, which needs no tunnel: " + printable(hub));
+    }
+    if (terms.spread.is_launched() && starts_ranks_itself(spec)) {
+        throw bad_input(
+            fmt::format("--ranks starts the ranks, so {} would start them all again in each", printable(spec.words[0])),
+            "the program alone, as in: ferry run --ranks 4 -- ./solver; the setting mpi_launcher takes a launcher's "
+            "options");
     }
     preparation_->provision.provide_for_ranks(terms);
     fingerprint_ = fingerprint_of(spec, request.words);

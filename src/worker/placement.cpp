@@ -6,6 +6,7 @@
 
 #include "repair/open_run.hpp"
 #include "scheduler/replies.hpp"
+#include "scheduler/scripts/surroundings.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
@@ -129,13 +130,15 @@ int reach_host(const std::string& directory, Strings words) {
     const auto run = open_run(directory);
     if (!run || words.size() < 2)
         throw bad_input("FERRY_RSH takes a host and a command", "\"$FERRY_RSH\" HOST COMMAND");
-    const auto environment = current_environment();
+    auto environment = current_environment();
     Strings line;
     if (!is_this_host(words[0])) {
         line = run->scheduler->words_to_reach(words[0]);
         line.emplace_back("/usr/bin/env");
-        for (const auto& [name, value] : environment) {
-            if (must_travel(name)) line.push_back(fmt::format("{}={}", name, value));
+        for (const auto& [name, value] : current_environment()) {
+            const auto jobs_own = value_of(environment, kJobsOwnPrefix + name);
+            if (must_travel(name) || !jobs_own.empty()) line.push_back(fmt::format("{}={}", name, value));
+            if (!jobs_own.empty()) environment[name] = jobs_own;
         }
     }
     append(line,

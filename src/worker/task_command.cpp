@@ -129,8 +129,17 @@ void TaskCommand::surround_script(const RunHandle& run, const std::string& folde
     if (!run.spec.axes.empty()) {
         const auto tasks = task_count(run.spec);
         const auto number = [&](TaskId task) { return to_number<std::int64_t>(index_of(task)).value_or(0); };
-        array = {index_of(1), index_of(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1)};
+        array = {index_of(1), index_of(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1),
+                 std::to_string(tasks)};
         const auto& axis = run.spec.axes[0];
+        // Some of its indices, run again, must each do the same part of the work.
+        if (const auto& own = script.array;
+            own && axis.names[0] == "index" && number(1) >= own->first && number(tasks) <= own->last) {
+            // Slurm alone gives the last that there is.
+            const auto last = own->last - (script.dialect == "slurm" ? (own->last - own->first) % own->step : 0);
+            array = {std::to_string(own->first), std::to_string(last), std::to_string(own->step),
+                     std::to_string(own->count)};
+        }
         array->repeats = run.spec.axes.size() > 1 || !(axis.is_index || axis.numbers);
     }
     job_script_.emplace(run.spec, terms, array, placement_.hosts(), folder, environment);
@@ -166,6 +175,9 @@ const std::string& TaskCommand::program_for(const std::string& word) {
 Strings TaskCommand::line_words(TaskId task) {
     auto words = template_.fill(task, parameters_.of(task));
     words.insert(words.begin(), wrapper_.begin(), wrapper_.end());
+    // To a launcher, what follows a colon is another program.
+    if (!placement_.launcher().empty() && std::ranges::count(words, ":") > 0)
+        words = {"/bin/sh", "-c", "exec " + shell_line(words)};
     words.insert(words.begin(), placement_.launcher().begin(), placement_.launcher().end());
     return words;
 }

@@ -255,3 +255,35 @@ def test_an_array_runs_in_one_job_of_any_scheduler(site, directives, cores):
     written = "".join(path.read_text() for path in sorted(ferry.work.glob("out*")))
     assert written == ferry.logs() == f"3 2 {ferry.work}\n5 2 {ferry.work}\n"
     assert max(job.cores for job in site.stand_in.jobs()) == 2
+
+
+@pytest.mark.parametrize("directive, value", [("#SBATCH --export=A=1,ALL", "1"), ("#PBS -v A=1,UNSET", "1"),
+                                              ("#PBS -v \"A='x,y',B=2\"", "x,y"),
+                                              ('#BSUB -env "all,A=1"', "1")])
+def test_a_name_after_a_variable_is_no_part_of_its_value(ferry, directive, value):
+    ferry.run(script(ferry, directive, 'echo "$A"'))
+    assert ferry.logs() == value + "\n"
+
+
+def test_a_launcher_in_a_comment_makes_no_ranks(ferry):
+    ferry.run(script(ferry, "#$ -pe smp 2", "# mpirun ./old\necho $OMP_NUM_THREADS"))
+    assert ferry.logs() == "2\n"
+
+
+@pytest.mark.parametrize("own_path", ["$0", "${BASH_SOURCE[0]}"])
+def test_a_script_with_windows_line_ends_finds_its_own_folder(ferry, own_path):
+    ferry.write("jobs/job.sh", f'#!/bin/bash\r\n#SBATCH -c 1\r\ncd "$(dirname "{own_path}")"\r\n'
+                               'echo "$1" >made\r\n')
+    ferry.run("jobs/job.sh", "a b")
+    assert ferry.read("jobs/made") == "a b\n"
+
+
+@pytest.mark.parametrize("directive, options, seen", [
+    ("#$ -t 1-10:4", [], "1 10 4"), ("#$ -t 1-100:100", [], "1 100 100"),
+    ("#$ -t 1-100:10", ["--each", "index=31"], "1 100 10"),
+    ("#$ -t 1-2", ["--each", "index=7..9"], "7 9 1"),
+    ("#SBATCH -a 0-9", ["--each", "index=7,9"], "0 9 1 10"), ("#SBATCH -a 1,5,7-9", [], "1 9 1 5")])
+def test_an_arrays_bounds_are_those_that_were_written(ferry, directive, options, seen):
+    names = "$SGE_TASK_{FIRST,LAST,STEPSIZE} $SLURM_ARRAY_TASK_{MIN,MAX,STEP,COUNT}"
+    ferry.run(script(ferry, directive, "echo " + names), *options)
+    assert set(ferry.logs().splitlines()) == {seen}

@@ -24,6 +24,15 @@ unsigned nodes_to_hold(const Asked& asked, std::uint64_t cores) {
     return node == 0 ? 1 : static_cast<unsigned>(divide_up<std::uint64_t>(cores, node));
 }
 
+// `select=64:ncpus=1` asks for 64 ranks, and not for 64 hosts. A chunk of several ranks is nearly always a node.
+void settle_chunks(Asked& asked) {
+    if (!asked.nodes_are_chunks || asked.scatters || asked.nodes < 2 || asked.node_ranks > 1) return;
+    asked.ranks = std::exchange(asked.nodes, 0);
+    asked.node_ranks = 0;
+    if (const auto memory = asked.memory.extract(Each::node)) asked.memory[Each::rank] = memory.mapped();
+    if (const auto gpus = asked.gpus.extract(Each::node)) asked.gpus[Each::rank] = gpus.mapped();
+}
+
 // Slots are ranks in a script that starts ranks, or has more than a node holds. Otherwise they are one process's cores.
 void settle_ranks(std::string_view text, Asked& asked) {
     if (asked.script.dialect == "lsf") asked.node_slots = std::min(asked.node_slots, std::max(asked.slots, 1U));
@@ -55,6 +64,7 @@ void settle_time(Asked& asked) {
 
 // What counts for each core or node follows the command line's numbers too.
 void settle_amounts(std::string_view text, Asked& asked) {
+    settle_chunks(asked);
     settle_ranks(text, asked);
     settle_time(asked);
     const std::uint64_t ranks = std::max(typed_or(asked, "ranks", asked.ranks), 1U);

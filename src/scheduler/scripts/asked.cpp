@@ -5,8 +5,6 @@
 #include <csignal>
 #include <set>
 
-#include "util/environment.hpp"
-
 namespace ferry::scripts {
 
 unsigned Asked::count(std::string_view text) {
@@ -16,14 +14,20 @@ unsigned Asked::count(std::string_view text) {
 }
 
 void Asked::set_array(std::string_view text) {
-    constexpr std::size_t kLongestList = 1'000'000;
     const auto percent = std::min(text.find('%'), text.size());
     if (percent < text.size()) throttle = count(text.substr(percent + 1));
-    array = "replaced";
-    if (reading->has_tasks) return;
-    const auto ranges = fields_of(text.substr(0, percent), ",[]");
+    try {
+        set_indices(fields_of(text.substr(0, percent), ",[]"));
+    } catch (const Unreadable&) {
+        if (!reading->has_tasks) throw;
+    }
+    if (reading->has_tasks) array = "replaced";
+}
+
+void Asked::set_indices(const std::vector<std::string_view>& ranges) {
+    constexpr std::size_t kLongestList = 1'000'000;
     if (ranges.empty()) throw Unreadable("an array");
-    std::set<std::uint64_t> indices;
+    std::set<std::uint32_t> indices;
     for (const auto range : ranges) {
         const auto number = [](std::string_view digits) {
             return needed(to_number<std::uint32_t>(trim(digits)), "an array");
@@ -35,11 +39,16 @@ void Asked::set_array(std::string_view text) {
         const auto step = parts.size() > 1 ? number(parts[1]) : 1;
         if (ends.size() > 2 || parts.size() > 2 || last < first || step == 0) throw Unreadable("an array");
         array = fmt::format("{}..{}:{}", first, last, step);
-        if (ranges.size() == 1) return;
+        if (ranges.size() == 1) {
+            script.array = {first, last, step, std::uint64_t{(last - first) / step} + 1};
+            return;
+        }
         if (indices.size() + (last - first) / step > kLongestList) throw Unreadable("a list of at most a million");
-        for (std::uint64_t index = first; index <= last; index += step) indices.insert(index);
+        for (std::uint64_t index = first; index <= last; index += step)
+            indices.insert(static_cast<std::uint32_t>(index));
     }
     array.clear();
+    script.array = {*indices.begin(), *indices.rbegin(), 1, indices.size()};
     for (const auto index : indices) array += fmt::format("{}{}", array.empty() ? "" : ",", index);
 }
 
@@ -53,15 +62,32 @@ void Asked::set_warning(std::string_view signal) {
 
 void Asked::add_variables(std::string_view list) {
     Strings added;
+    char quote = 0;  // that the last value has left open
     for (const auto part : fields_of(list, ",")) {
         const auto equals = part.find('=');
-        if (equals != std::string_view::npos && equals > 0) {
-            added.emplace_back(trim(part));
-        } else if (!added.empty() && variable(std::string(trim(part)).c_str()).empty()) {
-            added.back().append(",").append(part);  // its comma stood in quotes
+        const bool is_name =
+            std::ranges::all_of(trim(part), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }) &&
+            !all_digits(trim(part).substr(0, 1));
+        if (quote == 0 && equals != std::string_view::npos && equals > 0) {
+            const auto opening = part.substr(equals + 1, 1);
+            quote = opening == "'" || opening == "\"" ? opening[0] : '\0';
+            added.push_back(
+                fmt::format("{}={}", trim(part.substr(0, equals)), part.substr(equals + (quote == 0 ? 1 : 2))));
+        } else if (!added.empty() && (quote != 0 || !is_name)) {
+            added.back().append(",").append(part);
         }
+        if (quote == 0 || !added.back().ends_with(quote)) continue;
+        added.back().pop_back();
+        quote = 0;
     }
     if (!added.empty()) append(choices["env"], added);
+}
+
+bool Asked::takes_whole_node() {
+    // Its own scheduler gets the directive itself.
+    if (reading->target == script.dialect || reading->target == "local") return false;
+    choices["whole_node"] = {"true"};
+    return true;
 }
 
 void Asked::set_mail_letters(std::string_view given, std::string_view letters) {

@@ -23,6 +23,8 @@ struct Asked {
     unsigned node_slots = 0;
     bool slots_are_ranks = false;
     bool slots_may_spread = false;
+    bool nodes_are_chunks = false;  // which may share a host, unless they are scattered
+    bool scatters = false;
     unsigned gpu_cpus = 0;
     std::map<Each, Bytes> memory;               // the largest counts
     std::map<std::string, Bytes> named_memory;  // by Grid Engine's resource
@@ -44,12 +46,15 @@ struct Asked {
 
     // These throw if the text is not one.
     void set_array(std::string_view text);
+    void set_indices(const std::vector<std::string_view>& ranges);
     static unsigned count(std::string_view text);
     template <class Value>
     static Value needed(const std::optional<Value>& value, const char* what);
     void set_warning(std::string_view signal);
     // From a list such as `A=1,B`. A bare name is inherited anyway.
     void add_variables(std::string_view list);
+    // False if the directive that asks for one is better left as it is.
+    bool takes_whole_node();
     // `letters` stand for begin, end and fail.
     void set_mail_letters(std::string_view given, std::string_view letters);
 };
@@ -76,7 +81,7 @@ Rest read_gridengine(const RawOption& option, Asked& asked);
 Rest read_pbs(const RawOption& option, Asked& asked);
 Rest read_bsub(const RawOption& option, Asked& asked);
 
-// Turns the amounts into choices. `text` is the script's.
+// Turns the amounts into choices. `text` is the script's commands.
 void settle_amounts(std::string_view text, Asked& asked);
 
 // For the two that write `[host:]path`, with variables. `patterns` pairs each spelling with Slurm's.

@@ -131,7 +131,9 @@ Rest read_bsub(const RawOption& option, Asked& asked) {
         return read_requirement(value, asked);
     } else if (name == "-gpu") {
         return read_gpus(value, asked);
-    } else {
+    } else if (name == "-env" && !lowercase(value).starts_with("none") && !contains(value, "~")) {
+        asked.add_variables(value);
+    } else if (name != "-x" || !asked.takes_whole_node()) {
         return {option.words, name == "-K" || name.starts_with("-I")};
     }
     return {};

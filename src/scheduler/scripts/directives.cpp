@@ -15,10 +15,19 @@ using scripts::Asked;
 using scripts::Line;
 using scripts::Syntax;
 
+// Templates are full of commands that are commented out.
+std::string without_comments(std::string_view text) {
+    std::string commands;
+    for (const auto line : lines_of(text)) {
+        if (!trim(line).starts_with('#')) commands.append(line).append("\n");
+    }
+    return commands;
+}
+
 class Reader {
 public:
     Reader(std::string_view text, const Syntax& syntax, const ScriptReading& reading)
-        : text_(text), syntax_(syntax), reading_(reading), is_native_(reading.target == syntax.kind) {
+        : text_(without_comments(text)), syntax_(syntax), reading_(reading), is_native_(reading.target == syntax.kind) {
         asked_.reading = &reading;
         asked_.script.dialect = syntax.kind;
     }
@@ -106,7 +115,7 @@ private:
         asked_.choices["mail_on"] = events;
     }
 
-    std::string_view text_;
+    std::string text_;
     const Syntax& syntax_;
     const ScriptReading& reading_;
     bool is_native_;

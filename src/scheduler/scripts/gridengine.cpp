@@ -32,7 +32,8 @@ bool read_resource(std::string_view request, Asked& asked) {
     } else if (name == "gpu_type") {
         asked.gpu_type = value;
     } else {
-        return false;
+        return (name == "exclusive" || name == "excl") && !starts_with_any(lowercase(value), {"f", "0"}) &&
+               asked.takes_whole_node();
     }
     return true;
 }

@@ -4,7 +4,7 @@ namespace ferry::scripts {
 namespace {
 
 constexpr Syntax kSyntaxes[] = {
-    {.kind = "slurm", .prefix = "#SBATCH", .read = read_sbatch, .joins = true},
+    {.kind = "slurm", .prefix = "#SBATCH", .read = read_sbatch, .flags = "--exclusive", .joins = true},
     {.kind = "gridengine",
      .prefix = "#$",
      .read = read_gridengine,
@@ -12,7 +12,7 @@ constexpr Syntax kSyntaxes[] = {
      .reads_on = true,
      .starts_home = true},
     {.kind = "pbs", .prefix = "#PBS", .read = read_pbs, .flags = "-V", .may_be_indented = true, .starts_home = true},
-    {.kind = "lsf", .prefix = "#BSUB", .read = read_bsub, .flags = "-B -N", .may_be_indented = true, .joins = true}};
+    {.kind = "lsf", .prefix = "#BSUB", .read = read_bsub, .flags = "-B -N -x", .may_be_indented = true, .joins = true}};
 
 std::string_view after_prefix(const Line& line) { return trim(line.text.substr(line.syntax->prefix.size())); }
 

@@ -38,10 +38,25 @@ std::string read_chunk(std::string_view chunk, bool is_select, Asked& asked) {
             demands.append(":").append(part);
         }
     }
-    asked.script.lists_ranks = is_select;
+    asked.script.lists_ranks = asked.nodes_are_chunks = is_select;
     if (is_select) asked.rank_cpus = divide_up(cpus, std::max(asked.node_ranks, 1U));
     if (!is_select) asked.node_slots = cpus;
     return demands;
+}
+
+// Of `place=scatter:excl`. Gives what is left.
+std::string read_place(std::string_view value, Asked& asked) {
+    Strings others;
+    for (const auto part : fields_of(value, ":")) {
+        if (part.ends_with("scatter")) {
+            asked.scatters = true;
+        } else if (part.starts_with("excl") && asked.reading->target != "local") {
+            asked.choices["whole_node"] = {"true"};
+        } else if (part != "free" && part != "shared") {
+            others.emplace_back(part);
+        }
+    }
+    return others.empty() ? "" : "place=" + join(others, ":");
 }
 
 // Gives what is left of it.
@@ -51,6 +66,7 @@ std::string read_resource(std::string_view request, Asked& asked) {
         const auto demands = read_chunk(value, key == "select", asked);
         return demands.empty() ? "" : key + "=1" + demands;
     }
+    if (key == "place") return read_place(value, asked);
     if (key == "walltime") {
         // Torque also takes days first.
         const bool has_days = std::ranges::count(value, ':') == 3;

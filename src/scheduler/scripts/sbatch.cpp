@@ -113,7 +113,7 @@ Rest read_sbatch(const RawOption& option, Asked& asked) {
         return read_mail_types(value, asked);
     } else if (name == "--export" && lowercase(value) != "none") {
         asked.add_variables(value);
-    } else {
+    } else if (option.words != Strings{"--exclusive"} || !asked.takes_whole_node()) {
         return {option.words,
                 contains_any(name + " ", {"--export ", "--wait ", "--wrap ", "--test-only ", "--parsable "})};
     }

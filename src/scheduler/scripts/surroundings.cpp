@@ -19,6 +19,21 @@ std::string written(const std::string& path, const std::string& text) {
     return path;
 }
 
+// qrsh and blaunch find the job by its own index, where the script has put another. FERRY_RSH puts it back.
+void keep_way_to_hosts(Environment& shared) {
+    for (const std::string name : {"SGE_TASK_ID", "LSB_JOBINDEX"}) {
+        if (shared.contains(name)) shared[kJobsOwnPrefix + name] = value_of(shared, name);
+    }
+    if (!shared.contains("SGE_TASK_ID")) return;
+    const auto reach = value_of(shared, "FERRY_RSH");
+    shared.try_emplace("OMPI_MCA_plm_rsh_disable_qrsh", "1");
+    shared.try_emplace("OMPI_MCA_plm_rsh_no_tree_spawn", "1");
+    shared.try_emplace("OMPI_MCA_plm_rsh_agent", reach);
+    for (const std::string hydra : {"HYDRA_LAUNCHER", "I_MPI_HYDRA_BOOTSTRAP"}) {
+        if (shared.try_emplace(hydra, "rsh").second) shared[hydra + "_EXEC"] = reach;
+    }
+}
+
 }  // namespace
 
 ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std::optional<ArrayRange> array,
@@ -41,6 +56,7 @@ ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std
     if (is_native && (!array_ || (has_ranks && (script_.dialect != "slurm" || !script_.uses_id))))
         real_id_ = value_of(shared, id_variable(script_.dialect));
     if (is_native && script_.dialect == "slurm") shared["FERRY_SLURM_JOB"] = value_of(shared, "SLURM_JOB_ID");
+    if (is_native && has_ranks) keep_way_to_hosts(shared);
     if (!is_native && script_.dialect == "slurm") {
         for (const auto* part : {"OMPI_MCA_ras", "OMPI_MCA_plm", "OMPI_MCA_ess"}) shared.try_emplace(part, "^slurm");
     }
@@ -129,7 +145,7 @@ Environment ScriptSurroundings::identity() const {
     }
     Environment own{{"SLURM_JOB_NAME", name}, {"SLURM_SUBMIT_DIR", submit_folder_}};
     Environment of_array{{"SLURM_ARRAY_JOB_ID", run_},
-                         {"SLURM_ARRAY_TASK_COUNT", std::to_string(tasks_)},
+                         {"SLURM_ARRAY_TASK_COUNT", range.count},
                          {"SLURM_ARRAY_TASK_MIN", range.first},
                          {"SLURM_ARRAY_TASK_MAX", range.last},
                          {"SLURM_ARRAY_TASK_STEP", range.step}};

@@ -9,10 +9,14 @@
 
 namespace ferry {
 
+// Before the name of a variable of the scheduler's, whose value the script does not see.
+constexpr const char* kJobsOwnPrefix = "FERRY_JOBS_OWN_";
+
 struct ArrayRange {
     std::string first;
     std::string last;
     std::string step;
+    std::string count;
     bool repeats = false;  // several tasks may have one index
 };
 

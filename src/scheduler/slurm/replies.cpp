@@ -79,7 +79,7 @@ constexpr RefusalKind kRefusals[] = {
     {"time limit is invalid|maxwall", Objection::too_long,
      "a shorter --time, or a --queue that allows longer jobs (see sinfo)"},
     {"node configuration|memory specification|cpu count|more processors|maxmem|maxcpu|node count", Objection::too_large,
-     "less --mem, --cpus or --gpus, or a --queue with larger nodes (see sinfo -Nl)"},
+     "less --mem, --cpus, --gpus or --nodes, or a --queue with larger nodes (see sinfo -Nl)"},
     {"invalid partition|no partition", Objection::other, "--queue with a partition that sinfo lists"},
     {"invalid account|--account", Objection::other, "--account with one of your accounts (see sshare -U)"},
     {"generic resource", Objection::other, "--gpus TYPE:N with a type that `sinfo -o %G` lists"},

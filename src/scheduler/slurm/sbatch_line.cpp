@@ -34,15 +34,25 @@ Strings resource_options(const JobRequest& request) {
     return words;
 }
 
+// A list of ferry's own must not replace the user's. Slurm cannot mix "all of" with "any of", which has a `?`.
+std::string beside_users(const JobRequest& request, const char* name, const char* letter, const std::string& own) {
+    std::string theirs;
+    for (const auto& option : options_for(request, true, is_hardware)) {
+        if (option.name() == name || option.name() == letter) theirs = option.value();
+    }
+    return theirs.empty() || contains(theirs, "?") ? own : theirs + "," + own;
+}
+
 Strings allocation_options(const JobRequest& request) {
     Strings words;
     if (!request.terms->account.empty()) words.push_back("--account=" + request.terms->account);
     if (const auto queue = request.queue(); !queue.empty()) words.push_back("--partition=" + queue);
-    if (!request.avoided_hosts.empty()) words.push_back("--exclude=" + join(request.avoided_hosts, ","));
     // The last of two options wins: the user's shape a worker, but not the small jobs around it.
     const auto raw = words_of(options_for(request, true, is_hardware));
     append(words, request.runs_tasks() ? resource_options(request) : raw);
     append(words, request.runs_tasks() ? raw : resource_options(request));
+    if (!request.avoided_hosts.empty())
+        words.push_back("--exclude=" + beside_users(request, "--exclude", "-x", join(request.avoided_hosts, ",")));
     words.push_back("--job-name=" + job_name(request, request.spec->name));
     return words;
 }
@@ -74,7 +84,11 @@ Strings sbatch_line(const JobRequest& request) {
     append(words, allocation_options(request));
     append(words, {"--export=ALL", "--output=/dev/null"});
     if (intent.count > 1) words.push_back(fmt::format("--array=1-{}", intent.count));
-    if (!request.after.empty()) words.push_back("--dependency=afterany:" + join(whole_jobs(request.after, '_'), ":"));
+    if (!request.after.empty()) {
+        const auto own = "afterany:" + join(whole_jobs(request.after, '_'), ":");
+        words.push_back("--dependency=" +
+                        (request.runs_tasks() ? beside_users(request, "--dependency", "-d", own) : own));
+    }
     if (request.delay > 0) words.push_back(fmt::format("--begin=now+{}", std::ceil(request.delay)));
     // Mail at the start, since a job that is cancelled while held would send one for its end.
     if (intent.mail) words.emplace_back("--hold");

@@ -5,6 +5,8 @@ set -eu
 interpreter=("${@:2:$1}")
 shift $(($1 + 1))
 copy=$(mktemp -d)/$(basename -- "$1")
-LC_ALL=C sed -e 's/\r$//' -e '1s/^\xEF\xBB\xBF//' -- "$1" >"$copy"
-shift
-exec "${interpreter[@]}" "$copy" "$@"
+# shellcheck disable=SC2016 # the script's own variables
+LC_ALL=C sed -E -e 's/\r$//' -e '1s/^\xEF\xBB\xBF//' -e 's/\$\{BASH_SOURCE(\[0\])?\}|\$BASH_SOURCE\b/${0}/g' -- "$1" >"$copy"
+[[ " ${interpreter[*]} " =~ [\ /](ba|da|k)?sh\  ]] || exec "${interpreter[@]}" "$copy" "${@:2}"
+# The script keeps its own path, by which it may find its folder.
+exec "${interpreter[@]}" -c ". $(printf %q "$copy")" "$@"

@@ -131,3 +131,13 @@ def test_more_nodes_than_there_are(ferry, site):
     ferry("run", "--ranks", 40, "--nodes", 20, "--", "true", code=3)
     assert site.live_jobs() == []
     ferry.assert_no_run()
+
+
+def test_a_colon_among_the_arguments_stays_text(ferry):
+    ferry("run", "--ranks", 2, "--", "echo", "a", ":", "*")
+    assert ferry.logs() == "a : *\n" * 2
+
+
+@pytest.mark.only("local")
+def test_a_typed_launcher_is_refused(ferry):
+    assert "mpi_launcher" in ferry("run", "--ranks", 2, "--", "mpirun", "true", code=2).err

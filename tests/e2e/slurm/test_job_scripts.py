@@ -101,3 +101,30 @@ def test_a_grid_engine_script_does_what_it_does_under_qsub(gridengine):
     assert "warning" not in gridengine("run", job).err
     for name, once in expected.items():
         assert once[-1] == "node5 2" and lines(gridengine, name) == once + once
+
+
+def test_a_command_under_srun_sees_its_own_tasks_job_id(ferry):
+    ferry.run(script(ferry, "#SBATCH -a 1-3", "srun printenv SLURM_JOB_ID"), "--workers", 1)
+    assert len(set(ferry.logs().split())) == 3
+
+
+@pytest.mark.parametrize("directive, wanted, unwanted", [
+    ("#PBS -l select=2:ncpus=1:mem=100mb", ["--nodes=1", "--ntasks=2"], "--exclusive"),
+    ("#PBS -l select=2:ncpus=1:mem=100mb,place=scatter:excl", ["--nodes=2", "--exclusive"], "warning"),
+    ("#BSUB -x", ["--exclusive"], "warning")])
+def test_chunks_may_share_a_node_and_a_whole_one_is_asked_for_anywhere(ferry, directive, wanted, unwanted):
+    result = ferry("run", script(ferry, directive), "--dry-run")
+    said = result.out + result.err
+    assert all(word in said for word in wanted) and unwanted not in said
+
+
+def test_an_array_of_mpi_scripts_reaches_other_hosts_on_grid_engine(gridengine):
+    body = "mpirun sh -c 'echo $SGE_TASK_ID $(hostname)' | sort -u"
+    gridengine.run(script(gridengine, "#$ -cwd -t 5-6 -pe mpi2 4", body), "--workers", 1)
+    assert gridengine.logs().split() == "5 login1 5 node5 6 login1 6 node5".split()
+
+
+def test_srun_without_slurm_gives_every_node_a_rank(gridengine):
+    body = "srun -N2 -n2 --distribution block hostname | sort; srun --ntasks-per-node=1 hostname | sort"
+    gridengine.run(script(gridengine, "#SBATCH -N 2 --ntasks-per-node=2", body))
+    assert gridengine.logs().split() == ["login1", "node5"] * 2
