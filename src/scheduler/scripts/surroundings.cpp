@@ -45,7 +45,6 @@ ScriptSurroundings::ScriptSurroundings(const Spec& spec, const Terms& terms, std
       hosts_(std::move(hosts)),
       cpus_(terms.cpus),
       memory_(static_cast<Bytes>(terms.memory.start)),
-      tasks_(spec.stands_for ? spec.stands_for->tasks : spec.tasks),
       number_(spec.stands_for ? spec.stands_for->number : spec.number),
       user_{{"HOME", value_of(shared, "HOME")}, {"USER", value_of(shared, "USER")}} {
     const bool is_native = spec.scheduler == script_.dialect;

@@ -52,7 +52,6 @@ private:
     Strings hosts_;
     unsigned cpus_;
     Bytes memory_;
-    TaskId tasks_;
     std::uint32_t number_;
     std::string run_ = std::to_string(number_);
     std::string real_id_;  // of the job, if the script is to see that
