@@ -24,8 +24,8 @@ bool is_among(std::string_view name, std::string_view patterns) {
 
 }  // namespace
 
-CommandScheduler::CommandScheduler(SchedulerSetup setup, SchedulerVariables variables)
-    : setup_(std::move(setup)), variables_(variables), cache_(setup_.workspace) {
+CommandScheduler::CommandScheduler(const char* kind, SchedulerSetup setup, SchedulerVariables variables)
+    : setup_(std::move(setup)), variables_(variables), cache_(setup_.workspace, kind) {
     // A job may have lost these, and a command that came over ssh had no login shell to set them.
     for (const auto& [name, value] : setup_.submitter) {
         if (name == "LD_LIBRARY_PATH" || is_among(name, variables_.configuration)) asker_.try_emplace(name, value);

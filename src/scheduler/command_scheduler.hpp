@@ -22,7 +22,7 @@ public:
     [[nodiscard]] bool is_job_variable(std::string_view name) const final;
 
 protected:
-    CommandScheduler(SchedulerSetup setup, SchedulerVariables variables);
+    CommandScheduler(const char* kind, SchedulerSetup setup, SchedulerVariables variables);
 
     // One try.
     virtual Submission offer(const JobRequest& request) = 0;

@@ -43,7 +43,8 @@ Answer cached_at(const std::string& path, Seconds not_before, const std::functio
 
 }  // namespace
 
-ListingCache::ListingCache(const std::string& workspace) : path_(workspace + "/listings/" + platform::host_name()) {}
+ListingCache::ListingCache(const std::string& workspace, const char* scheduler)
+    : path_(workspace + "/listings/" + platform::host_name() + "." + scheduler) {}
 
 Listing ListingCache::get(Seconds not_before, const std::function<Listing()>& ask) const {
     return cached_at(path_, not_before, ask);

@@ -17,7 +17,8 @@ struct AccountingReplies {
 
 class ListingCache {
 public:
-    explicit ListingCache(const std::string& workspace);
+    // A host may reach two schedulers.
+    ListingCache(const std::string& workspace, const char* scheduler);
 
     // Failures are kept too, so that a struggling scheduler is not asked more often.
     [[nodiscard]] Listing get(Seconds not_before, const std::function<Listing()>& ask) const;

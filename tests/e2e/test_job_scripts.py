@@ -287,3 +287,12 @@ def test_an_arrays_bounds_are_those_that_were_written(ferry, directive, options,
     names = "$SGE_TASK_{FIRST,LAST,STEPSIZE} $SLURM_ARRAY_TASK_{MIN,MAX,STEP,COUNT}"
     ferry.run(script(ferry, directive, "echo " + names), *options)
     assert set(ferry.logs().splitlines()) == {seen}
+
+
+@pytest.mark.parametrize("kind, directives, wanted", [
+    ("pbs", "#PBS -l nodes=node7:ppn=2:haswell", ":host=node7:haswell=True "),
+    ("torque", "#PBS -l nodes=node7:ppn=2:haswell", "nodes=node7:ppn=2:haswell,"),
+    ("lsf", '#BSUB -R "select[a || b]"\n#BSUB -R "select[c]"', "select[c && (a || b)]"),
+    ("lsf", '#BSUB -gpu "num=1:gmem=20G"', "-gpu num=1:gmem=20G ")])
+def test_what_a_script_asks_of_its_nodes_joins_ferrys_own_request(site, directives, wanted):
+    assert wanted in submitted(site.ferry, directives)

@@ -148,6 +148,9 @@ TEST(RecordedVolclava, TheSiteAndItsRefusals) {
     EXPECT_TRUE(found.queues.at(1).is_default);
     EXPECT_EQ(found.site.common_node, (NodeSize{16, 24102 * kMiB}));
     EXPECT_EQ(std::pair(found.site.dialect.limit_unit, found.site.dialect.reserve_unit), std::pair(kKiB, kMiB));
+    Discovery identified;
+    lsf::read_site({.identity = "volclava project 2.2\n"}, "", identified);
+    EXPECT_EQ(identified.site.dialect.limit_unit, kMiB);
     const auto objection = [text = recorded("volclava/transcript-rejections.txt")](const char* command) {
         return objection_in(lsf::read_bsub(answer_to(text, command), 1));
     };

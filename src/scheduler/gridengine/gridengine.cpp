@@ -23,7 +23,7 @@ constexpr SchedulerVariables kVariables{
 
 class GridEngine final : public CommandScheduler {
 public:
-    explicit GridEngine(SchedulerSetup setup) : CommandScheduler(std::move(setup), kVariables) {}
+    explicit GridEngine(SchedulerSetup setup) : CommandScheduler("gridengine", std::move(setup), kVariables) {}
 
     Discovery discover(const std::string& account, const std::string& queue) override {
         gridengine::SiteReplies replies{.complexes = answer({"qconf", "-sc"})};

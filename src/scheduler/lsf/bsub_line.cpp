@@ -19,8 +19,22 @@ void add_to_section(std::string& requirement, const std::string& section, const 
     const auto at = requirement.find(section + "[");
     if (at == std::string::npos) {
         requirement += fmt::format(" {}[{}]", section, part);
-    } else {
-        requirement.insert(at + section.size() + 1, part + joint);
+        return;
+    }
+    const auto start = at + section.size() + 1;
+    const auto length = std::min(requirement.find(']', start), requirement.size()) - start;
+    const auto whole = [&](const std::string& one) {
+        return section == "select" && contains(one, "||") ? "(" + one + ")" : one;
+    };
+    requirement.replace(start, length, whole(part) + joint + whole(requirement.substr(start, length)));
+}
+
+void add_requirement(std::string& requirement, std::string_view added) {
+    for (const auto part : fields_of(added, "]")) {
+        const auto open = part.find('[');
+        const std::string section(open == std::string_view::npos ? "select" : trim(part.substr(0, open)));
+        const std::string terms(trim(part.substr(open + 1)));
+        if (!terms.empty()) add_to_section(requirement, section, terms, section == "select" ? " && " : ":");
     }
 }
 
@@ -30,8 +44,7 @@ std::string requirement_of(const JobRequest& request, std::vector<RawOption>& ra
     std::string requirement;
     std::erase_if(raw, [&](const RawOption& option) {
         if (option.name() != "-R") return false;
-        contains(option.value(), "[") ? static_cast<void>(requirement += " " + option.value())
-                                      : add_to_section(requirement, "select", option.value(), " && ");
+        add_requirement(requirement, option.value());
         return true;
     });
     for (const auto& host : request.avoided_hosts)
@@ -62,8 +75,12 @@ Strings allocation_options(const JobRequest& request) {
         append(words, {"-M", std::to_string(divide_up(size.nodes * size.memory, dialect.limit_unit))});
     }
     if (size.gpus > 0 && !dialect.gpus) {
-        append(words,
-               {"-gpu", fmt::format("num={}{}", size.gpus, terms.gpu_type.empty() ? "" : ":gmodel=" + terms.gpu_type)});
+        auto gpus = fmt::format("num={}{}", size.gpus, terms.gpu_type.empty() ? "" : ":gmodel=" + terms.gpu_type);
+        std::erase_if(raw, [&](const RawOption& option) {
+            if (option.name() == "-gpu") gpus += ":" + option.value();
+            return option.name() == "-gpu";
+        });
+        append(words, {"-gpu", gpus});
     }
     if (request.intent.shape.whole_node) words.emplace_back("-x");
     append(words, words_of(raw));

@@ -20,7 +20,7 @@ constexpr SchedulerVariables kVariables{
 
 class Lsf final : public CommandScheduler {
 public:
-    explicit Lsf(SchedulerSetup setup) : CommandScheduler(std::move(setup), kVariables) {}
+    explicit Lsf(SchedulerSetup setup) : CommandScheduler("lsf", std::move(setup), kVariables) {}
 
     Discovery discover(const std::string& /*account*/, const std::string& queue) override {
         const auto folder = value_of(setup().submitter, "LSF_ENVDIR");
@@ -28,6 +28,7 @@ public:
             .queues = answer({"bqueues", "-l", "-u", user_name()}),
             .config = read_if_present((folder.empty() ? "/etc" : folder) + "/lsf.conf").value_or("")};
         if (!replies.queues.empty()) {
+            replies.identity = answer({"lsid"});
             replies.slots = answer({"bhosts", "-w"});
             replies.hosts = answer({"lshosts", "-w"});
             replies.user = answer({"busers", "-w"});

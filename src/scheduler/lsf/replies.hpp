@@ -20,6 +20,7 @@ struct SiteReplies {
     std::string parameters;  // bparams
     std::string config;      // lsf.conf
     std::string user;        // busers
+    std::string identity;    // lsid
 };
 void read_site(const SiteReplies& replies, const std::string& queue, Discovery& into);
 

@@ -84,7 +84,7 @@ std::vector<NodeFacts> read_nodes(const SiteReplies& replies) {
 void read_site(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;
     const auto unit = read_size("1" + setting(replies.config, "LSF_UNIT_FOR_LIMITS"), 0).value_or(0);
-    site.dialect.limit_unit = unit > 0 ? unit : kKiB;
+    site.dialect.limit_unit = unit > 0 ? unit : contains(replies.identity, "volclava") ? kMiB : kKiB;
     site.dialect.reserve_unit = unit > 0 ? unit : kMiB;
     const bool for_each_slot = setting(replies.parameters, "RESOURCE_RESERVE_PER_TASK") == "y" ||
                                setting(replies.parameters, "RESOURCE_RESERVE_PER_SLOT") == "y";

@@ -42,7 +42,7 @@ std::string take_demands(std::vector<RawOption>& options) {
 
 }  // namespace
 
-Family::Family(SchedulerSetup setup) : CommandScheduler(std::move(setup), kVariables) {}
+Family::Family(SchedulerSetup setup) : CommandScheduler("pbs", std::move(setup), kVariables) {}
 
 bool Family::is_torque() const { return setup().site.dialect.flavour == kTorque; }
 

@@ -30,7 +30,10 @@ private:
         }
         if (size.gpus > 0 && dialect.gpus) chunk += fmt::format(":{}={}", dialect.gpus->name, size.gpus);
         if (size.gpus > 0 && !terms.gpu_type.empty()) chunk += ":gpu_type=" + terms.gpu_type;
-        Strings words{"-l", chunk + demands};
+        // Torque's bare property is a boolean here.
+        for (const auto demand : fields_of(demands, ":"))
+            chunk += fmt::format(":{}{}", demand, contains(demand, "=") ? "" : "=True");
+        Strings words{"-l", chunk};
         // Chunks may otherwise share a host.
         Strings place(size.nodes > 1 ? 1 : 0, "scatter");
         if (request.intent.shape.whole_node) place.emplace_back("excl");

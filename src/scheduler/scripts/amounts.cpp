@@ -45,7 +45,8 @@ void settle_ranks(std::string_view text, Asked& asked) {
                            (asked.slots_may_spread && asked.nodes == 0 && nodes_to_hold(asked, slots) > 1);
     if (slots > 0 && are_ranks) asked.ranks = slots;
     if (asked.ranks == 0) asked.rank_cpus = std::max(asked.rank_cpus, slots);
-    if (asked.ranks == 0) asked.ranks = nodes * std::max(asked.node_ranks, 1U);
+    if (asked.ranks == 0)
+        asked.ranks = (asked.node_ranks > 0 ? typed_or(asked, "nodes", nodes) : nodes) * std::max(asked.node_ranks, 1U);
     if (asked.nodes == 0 && asked.node_ranks > 0) asked.nodes = divide_up(asked.ranks, asked.node_ranks);
     asked.nodes = std::min(asked.nodes, typed_or(asked, "ranks", asked.ranks));
 }
@@ -91,7 +92,10 @@ void settle_amounts(std::string_view text, Asked& asked) {
     choose(asked, "gpus", times[Each::gpu]);
     if (asked.script.dialect != "slurm") return;
     auto& variables = asked.script.variables;
-    if (asked.node_ranks > 0) variables.push_back(fmt::format("SLURM_NTASKS_PER_NODE={}", asked.node_ranks));
+    // srun warns of one that the ranks do not fill.
+    if (asked.node_ranks > 0 &&
+        ranks == std::uint64_t{asked.node_ranks} * std::max(typed_or(asked, "nodes", asked.nodes), 1U))
+        variables.push_back(fmt::format("SLURM_NTASKS_PER_NODE={}", asked.node_ranks));
     if (asked.memory.contains(Each::core))
         variables.push_back(fmt::format("SLURM_MEM_PER_CPU={}", asked.memory[Each::core] / kMiB));
 }

@@ -81,7 +81,7 @@ Rest read_gpus(const std::string& text, Asked& asked) {
             others.emplace_back(term);
         }
     }
-    return others.empty() ? Rest() : Rest{{"-gpu", join(others, ":")}, true};
+    return others.empty() ? Rest() : Rest{{"-gpu", join(others, ":")}};
 }
 
 // As in `name[1-10]%2`.

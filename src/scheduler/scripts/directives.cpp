@@ -81,7 +81,7 @@ private:
 
     // A queue's or an account's name means something only where the script was written.
     void set_names() {
-        if (!is_native_) asked_.choices.erase("parallel_environment");
+        if (!is_native_ || reading_.typed.contains("nodes")) asked_.choices.erase("parallel_environment");
         if (const auto& type = asked_.gpu_type; !type.empty() && asked_.choices.contains("gpus")) {
             is_native_ ? static_cast<void>(asked_.choices["gpus"][0].insert(0, type + ":"))
                        : warn(fmt::format(

@@ -34,6 +34,8 @@ std::string read_chunk(std::string_view chunk, bool is_select, Asked& asked) {
             asked.gpu_type = value;
         } else if (key == "ompthreads") {
             asked.choices["env"].push_back("OMP_NUM_THREADS=" + std::to_string(Asked::count(value)));
+        } else if (!is_select && part == key && chunk.starts_with(key)) {
+            demands.append(":host=").append(part);
         } else if (key != "vmem") {
             demands.append(":").append(part);
         }
@@ -112,6 +114,7 @@ Rest read_pbs(const RawOption& option, Asked& asked) {
         for (const auto request : fields_of(value, ", ")) {
             if (auto left = read_resource(request, asked); !left.empty()) append(rest.words, {"-l", left});
         }
+        rest.is_moot = rest.words == Strings{"-l", "place=pack"};
         return rest;
     } else if (name == "-J" || name == "-t") {
         asked.set_array(value);
@@ -123,8 +126,14 @@ Rest read_pbs(const RawOption& option, Asked& asked) {
         asked.set_mail_letters(value, "bea");
     } else if (name == "-v") {
         asked.add_variables(value);
-    } else if (name == "-W" && value.starts_with("max_run_subjobs=")) {
-        asked.throttle = Asked::count(key_and_value(value).second);
+    } else if (name == "-W" && contains(value, "max_run_subjobs=")) {
+        Strings others;
+        for (const auto part : fields_of(value, ",")) {
+            const auto [key, count] = key_and_value(part);
+            key == "max_run_subjobs" ? static_cast<void>(asked.throttle = Asked::count(count))
+                                     : others.push_back(std::string(part));
+        }
+        return others.empty() ? Rest() : Rest{{"-W", join(others, ",")}};
     } else if (name != "-V") {
         // ferry's workers are arrays, which PBS Pro must be free to run again.
         return {option.words, contains(" -I -z -k -r ", " " + name + " ") || value.starts_with("block=")};

@@ -25,6 +25,7 @@ std::string in_plain_words(std::string_view reason) {
     static const std::pair<std::string_view, std::string_view> meanings[] = {
         {"Priority", "other jobs are ahead in the queue"},
         {"Resources", "no node has enough free cores and memory yet"},
+        {"DependencyNever", "it waits for another job, which has failed; cancel it"},
         {"Dependency", "it waits for another job"},
         {"BeginTime", "its start time has not come"},
         {"JobHeldUser", "you have put it on hold; `scontrol release` frees it"},

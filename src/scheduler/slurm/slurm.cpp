@@ -23,7 +23,7 @@ constexpr SchedulerVariables kVariables{
 
 class Slurm final : public CommandScheduler {
 public:
-    explicit Slurm(SchedulerSetup setup) : CommandScheduler(std::move(setup), kVariables) {}
+    explicit Slurm(SchedulerSetup setup) : CommandScheduler("slurm", std::move(setup), kVariables) {}
 
     Discovery discover(const std::string& account, const std::string& queue) override {
         slurm::SiteReplies replies{

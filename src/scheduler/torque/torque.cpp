@@ -41,7 +41,10 @@ private:
         auto list = fmt::format("nodes={}:ppn={}", size.nodes, size.cpus);
         if (size.gpus > 0) list += fmt::format(":gpus={}", size.gpus);
         if (size.gpus > 0 && !terms.gpu_type.empty()) list += ":" + terms.gpu_type;
-        list += demands;
+        for (const auto demand : fields_of(demands, ":")) {
+            demand.starts_with("host=") ? list.replace(0, list.find(':'), fmt::format("nodes={}", demand.substr(5)))
+                                        : list.append(":").append(demand);
+        }
         for (const auto& resource :
              terms.site.rules.memory_option ? terms.site.dialect.memory : std::vector<Resource>()) {
             list += fmt::format(",{}={}mb", resource.name, divide_up(size.memory_as(resource), kMiB));

@@ -128,3 +128,13 @@ def test_srun_without_slurm_gives_every_node_a_rank(gridengine):
     body = "srun -N2 -n2 --distribution block hostname | sort; srun --ntasks-per-node=1 hostname | sort"
     gridengine.run(script(gridengine, "#SBATCH -N 2 --ntasks-per-node=2", body))
     assert gridengine.logs().split() == ["login1", "node5"] * 2
+
+
+def test_one_schedulers_listing_is_never_taken_for_anothers(ferry, testbed):
+    testbed.testbed("up", "gridengine")
+    run = ferry.detach("--option=--begin=now+1hour", "--", "true")
+    job = ferry.status(run["id"])["jobs"][0]["id"]
+    ferry("cancel", "--job", job, "--on", "gridengine", code=2)
+    assert ferry.status(run["id"])["state"] == "waiting"
+    listings = {path.suffix for path in (ferry.home / ".ferry/listings").iterdir()}
+    assert {".slurm", ".gridengine"} <= listings
