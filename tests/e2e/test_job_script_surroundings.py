@@ -119,8 +119,9 @@ def test_tasks_with_one_index_do_not_overwrite_each_other(ferry):
 def test_output_never_replaces_the_script(ferry, pattern):
     job = script(ferry, f"#SBATCH -o {pattern}")
     before = (ferry.work / job).read_text()
-    assert job in ferry("run", job, code=(1, 2)).err
+    ferry.run(job)
     assert (ferry.work / job).read_text() == before
+    assert "out" in ferry.read("job.sh.out")
 
 
 def test_a_file_that_cannot_be_written_fails_the_task(ferry):
@@ -153,10 +154,11 @@ def test_any_other_starts_where_ferry_was_typed(ferry, directives, is_mentioned)
     assert ferry.logs() == f"{ferry.work}\n"
 
 
-@pytest.mark.parametrize("first", ["/bin/sh", "/usr/bin/env python3"])
-def test_the_interpreter_that_a_directive_names_wins_over_the_first_line(ferry, first):
-    ferry.run(script(ferry, "#$ -cwd -S /bin/bash", "echo ${BASH_VERSION:+bash}", first))
-    assert ferry.logs() == "bash\n"
+@pytest.mark.parametrize("first, body, ran", [("/bin/sh", "echo ${BASH_VERSION:+bash}", "bash"),
+                                              ("/usr/bin/env python3", "print('python')", "python")])
+def test_the_shell_that_a_directive_names_replaces_only_another_shell(ferry, first, body, ran):
+    ferry.run(script(ferry, "#$ -cwd -S /bin/bash", body, first))
+    assert ferry.logs() == ran + "\n"
 
 
 @pytest.mark.parametrize("shell, start", [("/bin/sh", ":"), ("/bin/bash", "PATH=$PWD/site:$PATH")])

@@ -76,7 +76,15 @@ def test_a_worker_whose_node_is_lost_is_replaced(ferry, site):
     assert {"node_failed", "requeued", "cancelled" if site.name == "slurm" else None} & set(worker_states(ferry.status()))
 
 
-@pytest.mark.but("local", "slurm")
+@pytest.mark.only("torque")
+def test_a_hold_that_may_be_an_administrators_is_waited_out_and_told(ferry, site):
+    site.hold_in_error()
+    run = ferry.detach("--", "true")
+    ferry.until(lambda: "put it on hold" in (ferry.status(run)["waiting_reason"] or ""), "the hold")
+    assert ferry.status(run)["state"] == "waiting"
+
+
+@pytest.mark.but("local", "slurm", "torque")
 def test_a_worker_that_is_held_in_error_is_replaced(ferry, site):
     site.hold_in_error()
     assert ferry.run("--", "true")["state"] == "done"
@@ -84,7 +92,7 @@ def test_a_worker_that_is_held_in_error_is_replaced(ferry, site):
     assert worker_states(ferry.status()) == ["held_in_error", "completed"]
 
 
-@pytest.mark.but("local", "slurm")
+@pytest.mark.but("local", "slurm", "torque")
 def test_a_run_whose_jobs_are_all_held_in_error_stops_and_says_why(ferry, site):
     site.hold_in_error(99)
     report = ferry("run", "--", "true", code=1).err
