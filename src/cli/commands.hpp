@@ -31,6 +31,9 @@ int install_command(const Arguments& arguments);
 int shell_command(const Arguments& arguments);
 int notebook_command(const Arguments& arguments);
 int debug_command(const Arguments& arguments);
+int call_command(const Arguments& arguments);
+int feed_command(const Arguments& arguments);
+int collect_command(const Arguments& arguments);
 
 std::optional<std::uint64_t> chosen_task(const Arguments& arguments);
 Wish wish_from(const Arguments& arguments);

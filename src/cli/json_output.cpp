@@ -34,27 +34,14 @@ Json value_of(const OtherJob& other) {
             {"waiting_reason", or_null(job.reason)}};
 }
 
-}  // namespace
-
-std::string to_json(const OtherJob& other) { return dump(value_of(other)); }
-
-std::string to_json(const NotebookAddress& address, const std::string& url, const Registration& run) {
-    return dump({{"id", run.number},
-                 {"cluster", run.cluster},
-                 {"kind", address.kind},
-                 {"url", url},
-                 {"host", address.host},
-                 {"secret", address.secret}});
-}
-
-std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others) {
+Json value_of(const RunStatus& status) {
     const auto& tasks = status.tasks;
     Json jobs = Json::array();
     for (const auto& job : status.jobs) {
         jobs.push_back(
             {{"id", job.id}, {"state", name_of(job.state)}, {"role", name_of(job.role)}, {"host", or_null(job.host)}});
     }
-    Json run{{"id", status.id},
+    return {{"id", status.id},
              {"name", status.name},
              {"cluster", status.cluster},
              {"state", name_of(status.state)},
@@ -78,6 +65,32 @@ std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others
              {"purged", status.purged},
              {"modules", status.modules},
              {"r_start", or_null(status.r_start)}};
+}
+
+}  // namespace
+
+std::string to_json(const OtherJob& other) { return dump(value_of(other)); }
+
+std::string to_json(const NotebookAddress& address, const std::string& url, const Registration& run) {
+    return dump({{"id", run.number},
+                 {"cluster", run.cluster},
+                 {"kind", address.kind},
+                 {"url", url},
+                 {"host", address.host},
+                 {"secret", address.secret}});
+}
+
+std::string to_json(const Collection& collection) {
+    Json failed = Json::array();
+    for (const auto& range : collection.failed.ranges()) failed.push_back({range.first, range.last});
+    const auto& status = collection.status;
+    return dump({{"run", value_of(status)}, {"over", status.over}, {"seconds_left", status.time_left ? Json(*status.time_left) : Json()},
+                 {"stop_detail", or_null(status.stop ? status.stop->detail : "")},
+                 {"failed", failed}, {"path", collection.path}, {"length", collection.length}});
+}
+
+std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others) {
+    auto run = value_of(status);
     if (others == nullptr) return dump(run);
     run["other_jobs"] = Json::array();
     for (const auto& other : *others) run["other_jobs"].push_back(value_of(other));

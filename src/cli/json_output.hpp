@@ -1,7 +1,7 @@
 // What --json prints. Scripts rely on these fields: add to them, and change none.
 #pragma once
 
-#include "client/fetch.hpp"
+#include "client/calls.hpp"
 #include "client/other_jobs.hpp"
 
 namespace ferry {
@@ -10,6 +10,7 @@ std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others
 // In the shape of a run with no number.
 std::string to_json(const OtherJob& other);
 std::string to_json(const NotebookAddress& address, const std::string& url, const Registration& run);
+std::string to_json(const Collection& collection);
 std::string to_json(const notice::Task& row);
 std::string to_json(const reply::Plan& plan, const std::string& cluster);
 std::string to_json(const Fetched& fetched, std::uint32_t run);

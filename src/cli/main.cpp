@@ -79,6 +79,9 @@ std::vector<Subcommand> subcommands() {
             {"notebook", notebook_command,
              with_session_settings({{"on", true}, {"in", true}, {"jupyter"}, {"rstudio"}, {"stop"}, {"detach"}}, true)},
             {"debug", debug_command, with_session_settings({{"task", true}, {"x11"}}, false)},
+            {"_call", call_command, with_settings({{"on", true}, {"name", true}, {"in", true}, {"after", true}, {"after-any", true}, {"inputs", true}, {"tasks", true}, {"linger", true}, {"package", true}})},
+            {"_feed", feed_command, {{"inputs", true}, {"tasks", true}}},
+            {"_collect", collect_command, {{"into", true}, {"patience", true}, {"length", true}, {"failed", true}}},
             {"login", login_command, {}},
             {"logout", logout_command, {}},
             {"doctor", doctor_command, {{"job"}, {"on", true}}}};

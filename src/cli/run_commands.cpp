@@ -103,6 +103,7 @@ private:
         if (const auto lines = lines_of(status_.r_start); lines.size() > 1) say("  " + printable(lines[1]));
         bring_results();
         if (json_) print_data(to_json(status_) + "\n");
+        if (status_.calls) say(fmt::format("  its results, in R: ferry_collect({})", status_.id));
         if (done && status_.tasks.total > 1 && !json_) say(fmt::format("  their output: ferry logs {}", status_.id));
         return done ? 0 : kExitFailed;
     }

@@ -50,6 +50,8 @@ public:
     [[nodiscard]] std::string newer() const { return folder_ + "/newer"; }
     // The fetched files, as they were placed. The source and target are the version and the path on the cluster.
     [[nodiscard]] std::string receipts() const { return folder_ + "/receipts"; }
+    // What its calls have returned.
+    [[nodiscard]] std::string results() const { return folder_ + "/results"; }
     [[nodiscard]] const std::string& folder() const { return folder_; }
 
 private:

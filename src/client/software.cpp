@@ -150,10 +150,22 @@ Clues clues_of_session(const RunRequest& request, Link& link) {
     return clues;
 }
 
+// The R package has found the packages itself. Each is NAME, or NAME>=VERSION.
+Clues clues_of_calls(const Strings& packages, Link& link) {
+    auto clues = link.is_remote() ? clues_of_own_r() : Clues();
+    auto& facts = clues.facts.emplace();
+    for (const auto& package : packages) {
+        const auto at = package.find(">=");
+        facts.add(facts_of_packages({package.substr(0, at)}));
+        if (at != std::string::npos) facts.add("least", {package.substr(0, at), package.substr(at + 2)});
+    }
+    return clues;
+}
+
 }  // namespace
 
 Clues clues_for(const RunRequest& request, Link& link, Upload* upload) {
-    auto clues = request.session ? clues_of_session(request, link) : clues_of_script(request, link, upload);
+    auto clues = request.calls ? clues_of_calls(request.calls->packages, link) : request.session ? clues_of_session(request, link) : clues_of_script(request, link, upload);
     if (!request.in) clues.locked_r = locked_r_of(request.project);
     return clues;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "client/calls.hpp"
 #include "client/software.hpp"
 #include "util/signals.hpp"
 
@@ -102,6 +103,7 @@ Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
         shipment.edited = made.upload->edited_results(plan.ancestors);
     }
     provider.insist(Goal::install, shipment.snapshot);
+    if (wish.calls) send_inputs(link, plan.directory, wish.calls->folder, dialogue);
     const Registration run{.name = plan.name,
                            .cluster = link.cluster(),
                            .project = made.request.project,

@@ -107,7 +107,13 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                        .workdir = workdir,
                        .project = project_around(workdir),
                        .in = wish.in,
-                       .session = wish.session};
+                       .session = wish.session,
+.calls = wish.calls};
+    // An R session is often in the home folder, and its calls bring what they need.
+    if (wish.calls && link.is_remote() && !request.in && is_too_wide(request.project)) {
+        notes.push_back("R is in no project, so no files are sent, and calls start in your home folder there.");
+        request.in = "~";
+    }
     const bool is_copied = link.is_remote() && !request.in;
     if (is_copied && is_too_wide(request.project)) {
         throw bad_input(fmt::format("the project would be {}, and ferry does not send a whole home folder",
@@ -118,7 +124,7 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
         if (source.kind != Source::Kind::each) read_source(source);
     }
     if (int waiting = 0;
-        !wish.session && isatty(STDIN_FILENO) == 0 && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
+        !wish.session && !wish.calls && isatty(STDIN_FILENO) == 0 && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
         notes.emplace_back("Tasks do not get ferry's standard input. Save it to a file for them to read.");
     }
     if (!request.words.empty() && (link.is_remote() || request.in))

@@ -14,6 +14,7 @@ struct Wish {
     std::optional<std::string> in;
     Choices typed;
     std::optional<SessionKind> session;
+    std::optional<CallsWish> calls;
 };
 
 std::string choose_cluster(const Wish& wish, const std::string& project);

@@ -87,6 +87,13 @@ struct Release {
     void fields(auto& visit) { visit("tasks", tasks); }
 };
 
+// The run has more tasks now.
+struct Add {
+    static constexpr std::string_view kName = "add";
+    TaskId last = 0;
+    void fields(auto& visit) { visit("last", last); }
+};
+
 // A batch of like jobs is about to be submitted.
 struct Intent {
     static constexpr std::string_view kName = "intent";
@@ -259,7 +266,7 @@ struct Close {
 using Event = std::variant<event::Begin, event::Release, event::Intent, event::Found, event::Unsure, event::Refused,
                            event::Join, event::Take, event::Settle, event::Overdue, event::Leave, event::Missed,
                            event::Withdraw, event::Raise, event::Avoid, event::Pardon, event::Abandon, event::Stop,
-                           event::Mailed, event::End, event::Notify, event::Close, event::Promote>;
+                           event::Mailed, event::End, event::Notify, event::Close, event::Promote, event::Add>;
 using Events = std::vector<Event>;
 
 }  // namespace ferry

@@ -29,6 +29,12 @@ public:
         note_progress();
     }
 
+    void operator()(const event::Add& add) {
+        if (add.last <= ledger_.tasks || add.last > kMaxTasks) return;
+        ledger_.open.add({}, RangeSet(ledger_.tasks + 1, add.last));
+        ledger_.tasks = add.last;
+    }
+
     void operator()(const event::Intent& intent) {
         if (ledger_.batch(entry_) != nullptr || intent.count == 0) return;
         ledger_.batches.push_back({.id = entry_, .intent = intent, .round = epoch_.barren_rounds});

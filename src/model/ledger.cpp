@@ -40,6 +40,11 @@ std::size_t Ledger::worker_count() const {
     return static_cast<std::size_t>(std::ranges::count_if(seats, [&](const Seat& seat) { return is_worker(seat); }));
 }
 
+bool Ledger::awaits_tasks() const {
+    const auto works = [&](const Seat& seat) { return seat.joined() && is_worker(seat); };
+    return terms().linger > 0 && accepts_work() && std::ranges::any_of(seats, works);
+}
+
 const Host* Ledger::host(const std::string& name) const { return find_by(epoch.hosts, name, &Host::name); }
 
 Strings Ledger::avoided_hosts() const {

@@ -137,6 +137,8 @@ struct Ledger {
     [[nodiscard]] const event::Intent& intent_of(const Seat& seat) const;
     [[nodiscard]] bool is_worker(const Seat& seat) const { return intent_of(seat).role == Role::worker; }
     [[nodiscard]] std::size_t worker_count() const;
+    // Whether a worker runs that would take a task which was added.
+    [[nodiscard]] bool awaits_tasks() const;
     [[nodiscard]] const Host* host(const std::string& name) const;
     [[nodiscard]] Strings avoided_hosts() const;
     [[nodiscard]] std::uint64_t held_count() const;

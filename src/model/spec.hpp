@@ -81,12 +81,13 @@ struct Spec {
     Strings words;       // with their placeholders
     std::string script;  // the file whose fingerprint each attempt records, if any
     std::vector<Axis> axes;
-    TaskId tasks = 1;
+    TaskId tasks = 1;  // at its start
     std::vector<Dependency> dependencies;
     Seconds created = 0;
     std::optional<Origin> origin;
     std::string launcher_name;
     std::optional<Original> stands_for;
+    bool calls = false;  // its tasks are calls from the R package, which an R that stays serves
 
     [[nodiscard]] bool has_copy() const { return origin && origin->copied; }
 
@@ -94,7 +95,7 @@ struct Spec {
         visit("format", format)("uid", uid)("number", number)("name", name)("cluster", cluster);
         visit("scheduler", scheduler)("workdir", workdir)("project", project)("launcher", launcher)("words", words);
         visit("script", script)("axes", axes)("tasks", tasks)("dependencies", dependencies)("created", created);
-        visit("origin", origin)("launcher_name", launcher_name)("stands_for", stands_for);
+        visit("origin", origin)("launcher_name", launcher_name)("stands_for", stands_for)("calls", calls);
     }
 };
 

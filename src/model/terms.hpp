@@ -162,6 +162,7 @@ struct Terms {
     SoftwareTerms software;
     std::optional<JobScript> job_script;
     std::optional<SessionKind> session;
+    Seconds linger = 0;  // if not 0, tasks may be added, and an idle worker waits this long for one
 
     [[nodiscard]] unsigned task_cpus() const { return cpus * std::max(spread.ranks, 1U); }
     [[nodiscard]] unsigned task_nodes() const { return std::max(spread.nodes, 1U); }
@@ -174,7 +175,7 @@ struct Terms {
         visit("environment_file", environment_file)("program", program)("site", site)("typed", typed);
         visit("parents_seen", parents_seen)("settings", settings)("profile", profile)("copy", copy);
         visit("fetch", fetch)("no_fetch", no_fetch)("software", software)("spread", spread)("gpus", gpus);
-        visit("gpu_type", gpu_type)("job_script", job_script)("session", session);
+        visit("gpu_type", gpu_type)("job_script", job_script)("session", session)("linger", linger);
     }
 };
 

@@ -63,7 +63,8 @@ private:
 
     [[nodiscard]] Count slots_wanted(const Fit& fit, const Demand& demand) const {
         const auto tasks = demand.open.size() + demand.held;
-        if (site_.embedded) return tasks;
+        // Tasks that are added one by one are each waited for, and their workers stay for the next.
+        if (site_.embedded || terms_.linger > 0) return tasks;
         const auto each = expected_time(ledger_, fit);
         if (!each) return std::min<Count>(tasks, tunable::kFirstWorkers * (terms_.whole_node ? node_slots(fit) : 1));
         const auto per_job = std::clamp(std::ceil(site_.min_job_time / std::max(*each, 1e-6)), 1.0, double{kMaxTasks});
@@ -72,6 +73,7 @@ private:
 
     // Jobs keep their place in the queue while they may still be of use.
     void shed_surplus(const Fit& fit, const Demand& demand) {
+        if (ledger_.awaits_tasks()) return;
         const auto useful = std::max<Count>(2 * slots_wanted(fit, demand), tunable::kFirstWorkers);
         auto slots = demand.slots;
         for (auto waiting = demand.waiting.size(); waiting > 0; --waiting) {
@@ -130,7 +132,7 @@ private:
         if (site_.embedded) return 0;
         const auto pace = std::max(expected_time(ledger_, fit).value_or(0), terms_.stagger * all_slots);
         const auto one_task = terms_.time.typed ? fit.time : std::min(fit.time, site_.min_job_time);
-        const auto last_task = is_timed(ledger_) ? time_needed(ledger_, fit) : fit.time;
+        const auto last_task = is_timed(ledger_) && terms_.linger == 0 ? time_needed(ledger_, fit) : fit.time;
         const auto all_tasks = (tasks_each - 1) * pace * tunable::kTimeSlack + last_task;
         const auto chosen = std::min(
             {all_tasks, tunable::kLongestChosenJob, site_.usual_queue_time > 0 ? site_.usual_queue_time : all_tasks});

@@ -116,7 +116,7 @@ Step staff(const Ledger& ledger, const Sight& sight) {
 
 Step wind_down(const Ledger& ledger, const Sight& sight) {
     const bool all_settled = ledger.open.empty() && ledger.blocked.empty() && ledger.held_count() == 0;
-    if (!all_settled && !ledger.epoch.stop) return {};
+    if ((!all_settled && !ledger.epoch.stop) || ledger.awaits_tasks()) return {};
     std::vector<SeatId> waiting;
     for (const auto& seat : ledger.seats) {
         if (ledger.is_worker(seat) && !seat.joined()) waiting.push_back(seat.id);

@@ -5,6 +5,7 @@
 #include "plan/tunables.hpp"
 #include "repair/duties.hpp"
 #include "repair/open_run.hpp"
+#include "service/calls.hpp"
 #include "service/copies.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
@@ -51,6 +52,10 @@ void require_ended(const RunRef& registered, bool force) {
     if (const auto other = waiting_dependant(run)) {
         throw bad_input(fmt::format("run {} still waits for run {}", *other, number),
                         fmt::format("ferry cancel {}", *other));
+    }
+    if (!force && has_uncollected_results(run)) {
+        throw bad_input(fmt::format("run {} has results that R has not collected", number),
+                        fmt::format("ferry_collect({0}) in R, or ferry clean {0} --force", number));
     }
     if (const auto left = force ? FileList() : unfetched_results(run); !left.empty()) {
         throw bad_input(fmt::format("run {} made {} not been fetched, such as {}", number,
@@ -100,7 +105,7 @@ Expiry expiry_of(const RunRef& run, Seconds age) {
         waiting_dependant(*handle)) {
         return Expiry::kept;
     }
-    return unfetched_results(*handle).empty() ? Expiry::expired : Expiry::unfetched;
+    return unfetched_results(*handle).empty() && !has_uncollected_results(*handle) ? Expiry::expired : Expiry::unfetched;
 }
 
 }  // namespace ferry

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "files/snapshots.hpp"
+#include "service/calls.hpp"
 #include "service/checkup.hpp"
 #include "service/logs.hpp"
 #include "service/sessions.hpp"
@@ -47,9 +48,16 @@ struct Task {
     }
 };
 
+struct Results {
+    static constexpr std::string_view kName = "results";
+    std::uint64_t offset = 0;
+    Blob data;
+    void fields(auto& visit) { visit("offset", offset)("data", data); }
+};
+
 }  // namespace notice
 
-using Notice = std::variant<notice::Note, notice::Output, notice::Task, Finding>;
+using Notice = std::variant<notice::Note, notice::Output, notice::Task, Finding, notice::Results>;
 using Listener = std::function<void(const Notice&)>;
 
 namespace reply {
@@ -167,11 +175,19 @@ struct Notebook {
     void fields(auto& visit) { visit("status", status)("address", address); }
 };
 
+struct Results {
+    static constexpr std::string_view kName = "results";
+    RunStatus status;
+    RangeSet failed;
+    ResultsCursor cursor;
+    void fields(auto& visit) { visit("status", status)("failed", failed)("cursor", cursor); }
+};
+
 }  // namespace reply
 
 using Reply = std::variant<reply::Done, reply::Survey, reply::Plan, reply::Snapshot, reply::Files, reply::Progress,
                            reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules,
-                           reply::Jobs, reply::Notebook>;
+                           reply::Jobs, reply::Notebook, reply::Results>;
 
 namespace op {
 
@@ -377,13 +393,48 @@ struct Notebook {
     void fields(auto& visit) { visit("run", run); }
 };
 
+// The four steps of a run of calls.
+struct PutInput {
+    static constexpr std::string_view kName = "put_input";
+    using Reply = reply::Done;
+    std::string directory;
+    std::string name;
+    std::uint64_t offset = 0;
+    Blob data;
+    void fields(auto& visit) { visit("directory", directory)("name", name)("offset", offset)("data", data); }
+};
+
+// The status has fewer tasks than `last` if the run takes no more.
+struct AddTasks {
+    static constexpr std::string_view kName = "add_tasks";
+    using Reply = reply::Progress;
+    RunRef run;
+    TaskId last = 0;
+    void fields(auto& visit) { visit("run", run)("last", last); }
+};
+
+struct Results {
+    static constexpr std::string_view kName = "results";
+    using Reply = reply::Results;
+    RunRef run;
+    ResultsCursor cursor;
+    void fields(auto& visit) { visit("run", run)("cursor", cursor); }
+};
+
+struct NoteCollected {
+    static constexpr std::string_view kName = "note_collected";
+    using Reply = reply::Done;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
 }  // namespace op
 
 using Request =
     std::variant<op::Survey, op::Checkup, op::Propose, op::FindSnapshot, op::PrepareSnapshot, op::SealSnapshot,
                  op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs, op::Review, op::ListResults,
                  op::NoteFetched, op::Cancel, op::FindExpired, op::CheckCleanable, op::Remove, op::Provide, op::Modules,
-                 op::Jobs, op::Debug, op::Notebook>;
+                 op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected>;
 
 class Machine {
 public:

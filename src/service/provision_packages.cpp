@@ -103,7 +103,7 @@ void Provision::provide_packages(const ProvisionStep& step, ProvisionReport& rep
     }
     for (auto& finding : packages.findings(left, tell)) {
         // With no script, the packages are all that was asked for.
-        finding.is_error = !is_for_script || (finding.is_error && !settings_.flag("no_check"));
+        finding.is_error = (!is_for_script || finding.is_error) && !settings_.flag("no_check");
         report.findings.push_back(std::move(finding));
     }
 }

@@ -31,7 +31,7 @@ Strings words_of_r(const Spec& spec, const Launcher& launcher) {
 }  // namespace
 
 std::optional<std::string> Provision::why_cold() const {
-    if (!launcher_.is_r() || spec_.tasks < 2) return "";
+    if (!launcher_.is_r() || spec_.tasks < 2 || spec_.calls) return "";
     std::string why;
     if (const auto taken = std::ranges::find_if(spec_.words, is_read_by_r); taken != spec_.words.end())
         why = why_read_by_r(*taken);

@@ -71,6 +71,10 @@ void inherit_tasks(const RunHandle& parent, const RunRequest& request, Sweep& sw
         throw bad_input(fmt::format("--after-each takes its tasks from run {}", parent.spec.number),
                         "drop --each, --table and --commands, or use --after");
     }
+    if (parent.spec.calls) {
+        throw bad_input(fmt::format("the tasks of run {} are calls from R, and have no parameters", parent.spec.number),
+                        "--after");
+    }
     if (inherited && *inherited != parent.spec.tasks) {
         throw bad_input("the runs after --after-each have different numbers of tasks", "--after for all but one");
     }
@@ -167,6 +171,15 @@ Launch notebook_launch(const std::string& named, const ProgramFinder& finder, Dr
     throw finder.why_missing(named == "rstudio" ? rstudio : jupyter);
 }
 
+Launch calls_launch(const Provision& provision, const ProgramFinder& finder, Draft& draft) {
+    auto launcher = provision.launchers().for_program("Rscript");
+    launcher.command = {"Rscript"};
+    if (!finder.provide(launcher)) throw finder.why_missing(launcher);
+    draft.spec.words = {calls_folder(draft.directory) + "/serve.R"};
+    draft.spec.calls = true;
+    return {launcher};
+}
+
 // A job script's array is a sweep, unless the command line gives another.
 void add_array(const RunRequest& request, const Directives& directives, Sweep& sweep, Draft& draft) {
     if (!directives.array.empty() && sweep.axes.empty()) {
@@ -196,12 +209,14 @@ Launch set_command(const RunRequest& request, const Directives& directives, Prov
         throw bad_input("--commands holds the whole of what to run",
                         "one --commands and no script, or --table with a script");
     }
-    if (lists == 0 && request.words.empty()) {
+    if (lists == 0 && request.words.empty() && !request.calls) {
         throw bad_input("there is nothing to run", "ferry run SCRIPT, or ferry run -- COMMAND");
     }
     Launch launch;
     if (request.session == SessionKind::notebook) {
         launch = notebook_launch(request.words[0], finder, draft);
+    } else if (request.calls) {
+        launch = calls_launch(provision, finder, draft);
     } else if (lists == 1) {
         launch.launcher = {.command = {"bash", "-c", "--"}, .program = "bash"};
         if (!finder.provide(launch.launcher)) throw finder.why_missing(launch.launcher);
@@ -289,7 +304,7 @@ Draft draft_run(const RunRequest& request, const Directives& directives, const s
         (source.kind == Source::Kind::table ? add_table : add_commands)(sweep, source.content.bytes, name);
     }
     add_array(request, directives, sweep, draft);
-    draft.spec.tasks = sweep.checked_size();
+    draft.spec.tasks = request.calls ? request.calls->tasks : sweep.checked_size();
     draft.spec.axes = std::move(sweep.axes);
     draft.rows = std::move(sweep.rows);
     const auto launch = set_command(request, directives, provision, draft);

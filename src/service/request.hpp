@@ -36,6 +36,16 @@ struct EarlierRun {
     void fields(auto& visit) { visit("command", command)("directory", directory); }
 };
 
+// A run of the R package's calls, in place of a command.
+struct CallsWish {
+    TaskId tasks = 1;
+    Seconds linger = 0;
+    // Where it was typed only.
+    std::string folder;
+    Strings packages;
+    void fields(auto& visit) { visit("tasks", tasks)("linger", linger); }
+};
+
 // It holds all that was read where the command was typed, so it can be served anywhere.
 struct RunRequest {
     std::string uid;
@@ -56,12 +66,13 @@ struct RunRequest {
     bool carries_script = false;  // it is whole, since it is in no copy of the project
     Clues clues;
     std::optional<SessionKind> session;
+    std::optional<CallsWish> calls;
 
     void fields(auto& visit) {
         visit("uid", uid)("setup", setup)("typed", typed)("words", words)("sources", sources)("parents", parents);
         visit("name", name)("workdir", workdir)("project", project)("in", in)("earlier", earlier);
-        visit("matches", matches)("script", script)("carries_script", carries_script)("clues", clues)("session",
-                                                                                                      session);
+        visit("matches", matches)("script", script)("carries_script", carries_script)("clues", clues);
+        visit("session", session)("calls", calls);
     }
 };
 

@@ -69,6 +69,7 @@ struct RunStatus {
     Strings modules;
     std::string r_start;  // how an R sweep's tasks start, and why; then any advice, on a line of its own
     std::string program;  // the ferry that its jobs run
+    bool calls = false;
 
     // Added where the command was typed, when the cluster could not tell the rest afresh.
     std::optional<Seconds> seen_ago;
@@ -80,7 +81,7 @@ struct RunStatus {
         visit("jobs", jobs)("waiting_reason", waiting_reason)("stop", stop)("running_rss", running_rss);
         visit("billed_core_hours", billed_core_hours)("avoided_hosts", avoided_hosts)("time_left", time_left);
         visit("created", created)("elapsed", elapsed)("over", over)("pace", pace)("workdir", workdir);
-        visit("origin", origin)("modules", modules)("r_start", r_start)("program", program);
+        visit("origin", origin)("modules", modules)("r_start", r_start)("program", program)("calls", calls);
     }
 };
 

@@ -196,6 +196,29 @@ private:
         return {refreshed(asked.run).status(), read_address(asked.run.directory)};
     }
 
+    static reply::Done serve(const op::PutInput& asked) {
+        put_input(asked.directory, asked.name, asked.offset, asked.data.bytes);
+        return {};
+    }
+
+    reply::Progress serve(const op::AddTasks& asked) {
+        add_tasks(open(asked.run).watch.run(), asked.last);
+        return {refreshed(asked.run).status()};
+    }
+
+    reply::Results serve(const op::Results& asked) {
+        auto& watch = refreshed(asked.run);
+        reply::Results seen{watch.status(), watch.task_states().failed, asked.cursor};
+        give_results(watch, seen.cursor,
+                     [&](std::uint64_t offset, std::string bytes) { tell(notice::Results{offset, {std::move(bytes)}}); });
+        return seen;
+    }
+
+    reply::Done serve(const op::NoteCollected& asked) {
+        note_collected(open(asked.run).watch.run());
+        return {};
+    }
+
     reply::Jobs serve(const op::Jobs& asked) {
         log_in();
         return {asked.id ? jobs_named(asked.setup, *asked.id, asked.cancels) : other_jobs(asked.setup)};

@@ -28,10 +28,12 @@ Spec stand_in_for(const RunHandle& run, const DebugWish& wish, const std::string
     spec.number = wish.number;
     spec.name = "debug";
     spec.tasks = 1;
+    spec.calls = false;
     spec.created = calendar_time();
     if (!spec.has_copy()) spec.dependencies.clear();
     for (auto* path : {&spec.project, &spec.workdir, &spec.script, spec.words.data()}) {
         const auto inside = path_below(*path, run.directory.path());
+        if (inside && inside->starts_with("calls/")) continue;
         if (inside && (!inside->starts_with("script/") || wish.how.script)) *path = join_path(directory, *inside);
     }
     return spec;

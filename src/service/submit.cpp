@@ -10,6 +10,7 @@
 #include "repair/duties.hpp"
 #include "repair/open_run.hpp"
 #include "scheduler/job_script.hpp"
+#include "service/calls.hpp"
 #include "service/places.hpp"
 #include "service/sessions.hpp"
 #include "util/error.hpp"
@@ -61,6 +62,7 @@ bool starts_ranks_itself(const Spec& spec) {
 }
 
 std::string fingerprint_of(const Spec& spec, const Strings& typed_words) {
+    if (spec.calls) return spec.uid;  // every such run has the same command
     const auto names = parameter_names(spec.axes);
     // A copy's paths are different for every run.
     auto text = spec.origin ? join_path(spec.origin->project, spec.origin->folder) : spec.workdir;
@@ -205,6 +207,7 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
     fingerprint_ = fingerprint_of(spec, request.words);
     if (request.carries_script) carried_ = request.script;
     terms.typed = request.typed;
+    if (request.calls) terms.linger = request.calls->linger;
     terms.parents_seen = draft_.parents_seen;
     if (spec.tasks > 1 && !terms.site.embedded) {
         terms.remembered_task_time = remembered_task_time(request.earlier, fingerprint_, spec.tasks, terms.site);
@@ -280,6 +283,7 @@ std::unique_ptr<RunHandle> Proposal::create_and_launch(const Shipment& shipment,
     const RunDirectory directory(real_disk(), draft_.directory);
     directory.create(spec(), draft_.rows);
     if (carried_) store_script(spec(), *carried_);
+    if (spec().calls) move_inputs_in(directory.path());
     if (spec().has_copy()) plan_copy(directory.path(), spec(), shipment, {}, arrangement_.terms.copy);
     arrangement_.terms.software = preparation_->provision.settle(directory, shipment.snapshot, tell);
     arrangement_.terms.environment_file = directory.save_environment(arrangement_.environment);
@@ -329,6 +333,10 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
     if (ledger.terms().session) {
         throw bad_input(fmt::format("run {} was interactive, and cannot be resumed", spec.number),
                         "ferry " + spec.name);
+    }
+    if (ledger.terms().linger > 0) {
+        throw bad_input(fmt::format("run {} served an R session's futures, and cannot be resumed", spec.number),
+                        "make those futures again");
     }
     const auto directives = directives_for_resume(run, asked, setup);
     const auto layers = layers_for_resume(run, asked, setup, directives);

@@ -63,13 +63,14 @@ std::string describe_parameters(const Strings& names, const Strings& values) {
 
 RangeSet select_tasks(const TaskTable& table, bool failed_only, std::optional<std::uint64_t> task) {
     const auto& spec = table.watch().run().spec;
-    if (task && (*task < 1 || *task > spec.tasks)) {
+    const auto tasks = table.watch().run().ledger().tasks;
+    if (task && (*task < 1 || *task > tasks)) {
         throw bad_input(
-            fmt::format("run {} has no task {}: it has {}", spec.number, *task, counted(spec.tasks, "task")),
+            fmt::format("run {} has no task {}: it has {}", spec.number, *task, counted(tasks, "task")),
             fmt::format("ferry tasks {}", spec.number));
     }
     const auto chosen =
-        task ? RangeSet(static_cast<TaskId>(*task), static_cast<TaskId>(*task)) : RangeSet(1, spec.tasks);
+        task ? RangeSet(static_cast<TaskId>(*task), static_cast<TaskId>(*task)) : RangeSet(1, tasks);
     return failed_only ? chosen & table.states().failed : chosen;
 }
 

@@ -181,7 +181,8 @@ RunStatus Watch::status() const {
                      .workdir = spec.workdir,
                      .origin = spec.origin,
                      .modules = ledger.terms().software.modules,
-                     .program = ledger.terms().program};
+                     .program = ledger.terms().program,
+.calls = spec.calls};
     status.r_start = run_->directory.disk().read_part(r_start_note(status.directory), 0, 4 * kKiB);
     auto& tasks = status.tasks;
     auto timing = ledger.epoch.timing;

@@ -32,6 +32,10 @@ std::string RunDirectory::output(EntryNumber worker) const {
     return fmt::format("{}/workers/{}.output", path_, worker);
 }
 
+std::string RunDirectory::results(EntryNumber worker) const {
+    return fmt::format("{}/workers/{}.results", path_, worker);
+}
+
 std::optional<Spec> RunDirectory::read_spec() const {
     const auto name = path_ + "/spec.json";
     const auto text = disk_->read(name);

@@ -4,6 +4,7 @@
 //     software/                               the launcher's own files, and what it has built
 //     log/<n>                                 the claim log
 //     workers/<id>.journal, <id>.output       one pair for each start of a worker
+//     calls/, workers/<id>.results            the R package's inputs, and what its calls return
 //     jobs/*.log                              what a job itself had to say
 //     dependants/<uid>                        the folder of a run that waits for this one
 //     spare, or full                          space to give up when the disk fills, so that the stop can be logged
@@ -27,6 +28,7 @@ public:
     [[nodiscard]] std::string jobs_folder() const { return path_ + "/jobs"; }
     [[nodiscard]] std::string journal(EntryNumber worker) const;
     [[nodiscard]] std::string output(EntryNumber worker) const;
+    [[nodiscard]] std::string results(EntryNumber worker) const;
 
     // Nothing if it is missing. Throws if it is damaged, or from a later ferry.
     [[nodiscard]] std::optional<Spec> read_spec() const;
@@ -50,6 +52,8 @@ private:
 };
 
 inline std::string support_folder(const std::string& run_directory) { return run_directory + "/software"; }
+
+inline std::string calls_folder(const std::string& run_directory) { return run_directory + "/calls"; }
 
 // Where the ranks of an MPI program that is being debugged leave their backtraces.
 inline std::string traces_folder(const std::string& run_directory) { return run_directory + "/traces"; }

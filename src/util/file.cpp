@@ -75,6 +75,12 @@ File File::create(const std::string& path) {
     return File(fd, path);
 }
 
+File File::open_to_change(const std::string& path) {
+    const int fd = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0) throw SystemError("write in " + parent_of(path));
+    return File(fd, path);
+}
+
 std::string File::read_at(std::uint64_t offset, std::size_t length) const {
     std::string bytes(length, '\0');
     std::size_t filled = 0;
@@ -91,6 +97,15 @@ std::string File::read_at(std::uint64_t offset, std::size_t length) const {
 std::string File::read_rest() const { return read_all(fd_, name_); }
 
 void File::write(std::string_view bytes) const { write_all(fd_, bytes, name_); }
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) const {
+    if (lseek(fd_, static_cast<off_t>(offset), SEEK_SET) < 0) throw SystemError("write " + name_);
+    write(bytes);
+}
+
+void File::resize(std::uint64_t length) const {
+    if (ftruncate(fd_, static_cast<off_t>(length)) != 0) throw SystemError("write " + name_);
+}
 
 void File::sync() const {
     if (fdatasync(fd_) != 0 && errno != EINVAL) throw SystemError("write " + name_);

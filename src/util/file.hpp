@@ -26,6 +26,8 @@ public:
     static std::optional<File> open_if_present(const std::string& path);
     // Creates the file, or empties it.
     static File create(const std::string& path);
+    // For reading and writing. Creates the file, or keeps what it holds.
+    static File open_to_change(const std::string& path);
 
     [[nodiscard]] int fd() const { return fd_; }
     [[nodiscard]] bool is_open() const { return fd_ >= 0; }
@@ -33,6 +35,8 @@ public:
     [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t length) const;
     [[nodiscard]] std::string read_rest() const;
     void write(std::string_view bytes) const;
+    void write_at(std::uint64_t offset, std::string_view bytes) const;
+    void resize(std::uint64_t length) const;
     void sync() const;
     void close();
 

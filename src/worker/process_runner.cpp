@@ -1,5 +1,6 @@
 #include "worker/process_runner.hpp"
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -7,7 +8,6 @@
 
 #include <list>
 
-#include "plan/tunables.hpp"
 #include "scheduler/local/spool.hpp"
 #include "store/output_file.hpp"
 #include "util/error.hpp"
@@ -17,18 +17,17 @@
 #include "util/signals.hpp"
 #include "worker/forker.hpp"
 #include "worker/last_words.hpp"
-#include "worker/output_copies.hpp"
+#include "worker/running_task.hpp"
 #include "worker/task_processes.hpp"
 
 namespace ferry {
 namespace {
 
-constexpr Seconds kNever = 1e18;
 constexpr Seconds kFirstSample = 0.05;  // a task that ends sooner costs no look at /proc
 constexpr Seconds kSlowestSample = 2;
 constexpr double kNotableChange = 0.05;
 constexpr double kNearLimit = 0.8;
-constexpr Bytes kMostMisestimated = 64 * kMiB;
+constexpr int kMostRounds = 64;  // against a process that cannot be killed, or never stops printing
 
 Seconds seconds_of(const timeval& time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
@@ -37,46 +36,6 @@ Seconds seconds_of(const timeval& time) {
 bool ended_by(const Result& result, int signal) {
     return result.signal == static_cast<unsigned>(signal) || result.exit_code == 128U + signal;
 }
-
-struct Process {
-    Result result;
-    Bounds bounds;
-    std::array<Pipe, 2> pipes;
-    pid_t pid = 0;
-    Seconds started = 0;
-    Seconds sample_at = 0;
-    Seconds kill_at = kNever;
-    Bytes resident = 0;
-    std::optional<Outcome> verdict;  // why ferry ended it
-    std::optional<Seconds> ended;
-    bool swept = false;
-    Seconds report_at = 0;
-    bool awaits_fork = false;
-    std::int64_t unseen = 0;  // what a fresh R would hold beyond a forked one
-    OutputCopies copies;
-    bool is_joined = false;    // its two streams share a pipe, which keeps their order
-    Seconds warn_at = kNever;  // since its start
-    std::string last_words;
-
-    [[nodiscard]] Bytes as_if_cold(Bytes size) const {
-        return static_cast<Bytes>(std::max<std::int64_t>(0, static_cast<std::int64_t>(size) + unseen));
-    }
-    // A forked task's memory is an estimate, whose error must not fail it.
-    [[nodiscard]] bool is_over_limit(Bytes size) const {
-        const auto margin = result.warm ? std::min(bounds.memory / 5, kMostMisestimated) : 0;
-        return bounds.memory > 0 && size > bounds.memory + margin;
-    }
-    [[nodiscard]] std::array<int, 2> writers() const {
-        return {pipes[0].writer.fd(), pipes.at(is_joined ? 0 : 1).writer.fd()};
-    }
-    [[nodiscard]] bool has_open_pipe() const { return pipes[0].reader.is_open() || pipes[1].reader.is_open(); }
-    [[nodiscard]] Seconds deadline() const { return bounds.time > 0 && !verdict ? started + bounds.time : kNever; }
-    [[nodiscard]] Seconds next_duty() const {
-        if (awaits_fork) return kNever;
-        if (!ended) return std::min({sample_at, kill_at, deadline(), started + warn_at});
-        return swept ? report_at : *ended + tunable::kOutputLinger;
-    }
-};
 
 class ProcessRunner final : public Runner {
 public:
@@ -91,6 +50,7 @@ public:
             forker_.emplace(*plan, r_start_note(run.directory.path()),
                             static_cast<Bytes>(run.ledger().terms().memory.start));
         }
+        if (run.spec.calls) results_.emplace(run.directory.disk().create(run.directory.results(worker)));
     }
     ProcessRunner(const ProcessRunner&) = delete;
     ProcessRunner& operator=(const ProcessRunner&) = delete;
@@ -100,10 +60,11 @@ public:
     }
 
     void start(const Attempt& attempt, const Bounds& bounds) override {
-        auto& process = processes_.emplace_back(Process{.result = {.attempt = attempt, .code = command_.fingerprint()},
-                                                        .bounds = bounds,
-                                                        .pipes = {Pipe::open(), Pipe::open()}});
-        auto line = command_.line_for(attempt);
+        auto& process = processes_.emplace_back(RunningTask{.result = {.attempt = attempt, .code = command_.fingerprint()},
+                                                        .bounds = bounds});
+        if (results_) return start_calls(process, *results_);
+        process.pipes = {Pipe::open(), Pipe::open()};
+        auto line = command_.line_for(attempt, attempt.task);
         process.is_joined = line.files.are_joined();
         if (script_.warning != 0 && bounds.time > script_.warning_lead)
             process.warn_at = bounds.time - script_.warning_lead;
@@ -134,7 +95,9 @@ public:
                     ++process;
                     continue;
                 }
-                results.push_back(conclude(*process));
+                auto result = conclude(*process);
+                if (process->server && !finish_calls(*process, result)) continue;
+                results.push_back(result);
                 process = processes_.erase(process);
             }
             update_resident();
@@ -156,16 +119,19 @@ public:
     [[nodiscard]] Seconds suspended() const override { return suspended_; }
     [[nodiscard]] Bytes resident() const override { return resident_; }
     [[nodiscard]] std::uint64_t output_length() const override { return output_.length(); }
-    void sync_output() override { output_.sync(); }
+    void sync_output() override {
+        output_.sync();
+        if (results_) results_->sync();
+    }
 
 private:
-    void begin(Process& process) {
+    void begin(RunningTask& process) {
         process.awaits_fork = false;
         process.started = clock_.now();
         process.sample_at = process.started + kFirstSample;
     }
 
-    void start_cold(Process& process, TaskCommand::Line line) {
+    void start_cold(RunningTask& process, TaskCommand::Line line) {
         begin(process);
         try {
             // The write ends stay open here too, so that the task's end wakes the worker once and not three times.
@@ -176,7 +142,66 @@ private:
         }
     }
 
-    void fail_to_start(Process& process, const SystemError& error) {
+    void start_calls(RunningTask& process, ResultsWriter& results) {
+        if (idle_.empty()) {
+            const TaskId holder = kMaxTasks + ++servers_made_;
+            const auto folder = fmt::format("{}/calls-{}-{}", command_.own_folder(), getpid(), servers_made_);
+            process.server = std::make_unique<CallServer>(folder, holder, results);
+            start_server(process);
+        } else {
+            auto& earlier = idle_.back();
+            std::tie(process.server, process.pipes, process.pid) = std::tuple(std::move(earlier.server), std::move(earlier.pipes), earlier.pid);
+            idle_.pop_back();
+            begin(process);
+        }
+        process.server->ask(process.result.attempt, command_.seed_of(process.result.attempt.task));
+    }
+
+    void start_server(RunningTask& process) {
+        process.pipes = {Pipe::open(), Pipe::open()};
+        auto line = command_.line_for(process.result.attempt, process.server->holder());
+        line.variables.push_back("FERRY_CALLS=" + process.server->folder());
+        start_cold(process, std::move(line));
+    }
+
+    void hear_server(RunningTask& process) {
+        const auto ending = process.ended ? std::nullopt : process.server->hear();
+        if (!ending) return;
+        for (int round = 0; round < kMostRounds && drain_once(process); ++round) {}
+        auto& result = process.result;
+        result.seconds = process.ended.emplace(clock_.now()) - process.started;
+        result.cpu_seconds = ending->cpu_seconds;
+        result.exit_code = ending->status;
+        result.max_rss = std::max(result.max_rss, platform::facts_of(process.pid).value_or(platform::ProcessFacts()).resident);
+        process.swept = process.was_served = true;
+    }
+
+    // False if the attempt goes on in a new R, since one call's crash must not cost the others of its task.
+    bool finish_calls(RunningTask& process, Result& result) {
+        auto& server = *process.server;
+        if (!process.was_served && result.outcome == Outcome::done) {
+            keep(process, Stream::errors, "ferry: R quit before its calls were done\n");
+            result = process.result;
+            std::tie(result.outcome, result.exit_code) = std::pair(Outcome::exit, 1);
+        }
+        if (!process.was_served && !interrupted_ && server.ask_again(result)) {
+            const auto started = process.started;
+            process = {.result = process.result, .bounds = process.bounds, .server = std::move(process.server)};
+            process.result.signal = process.result.max_rss = 0;
+            start_server(process);
+            process.started = started;
+            return false;
+        }
+        if (!process.was_served) server.close_attempt();
+        if (const auto& death = server.blamed(); death && process.was_served) {
+            std::tie(result.outcome, result.exit_code, result.signal) = std::tie(death->outcome, death->exit_code, death->signal);
+            result.max_rss = std::max(result.max_rss, death->max_rss);
+        }
+        if (process.was_served) idle_.push_back(std::move(process));
+        return true;
+    }
+
+    void fail_to_start(RunningTask& process, const SystemError& error) {
         keep(process, Stream::errors, std::string("ferry: ") + error.what() + "\n");
         note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
     }
@@ -215,6 +240,9 @@ private:
             for (const auto& pipe : process.pipes)
                 watched_.push_back({process.awaits_fork ? -1 : pipe.reader.fd(), POLLIN, 0});
         }
+        for (const auto& process : processes_) {
+            if (process.server && !process.ended) watched_.push_back({process.server->watched(), POLLIN, 0});
+        }
         if (forker_) std::ranges::copy(forker_->r().watched(), std::back_inserter(watched_));
         at_most = std::clamp(at_most, 0.0, kSlowestSample);
         poll(watched_.data(), watched_.size(), poll_milliseconds(at_most));
@@ -222,6 +250,7 @@ private:
         auto ready = watched_.begin();
         for (auto& process : processes_) {
             for (const auto stream : {Stream::output, Stream::errors}) read_pipe(process, stream, (++ready)->revents);
+            if (process.server && !process.verdict) hear_server(process);
         }
         take_forks();
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
@@ -249,7 +278,7 @@ private:
         for (auto& process : processes_) process.started = std::min(now, process.started + overslept);
     }
 
-    void read_pipe(Process& process, Stream stream, int events) {
+    void read_pipe(RunningTask& process, Stream stream, int events) {
         if (events == 0) return;
         auto& reader = process.pipes.at(static_cast<std::size_t>(stream)).reader;
         const auto count = (events & POLLIN) != 0 ? read(reader.fd(), block_.data(), block_.size()) : 0;
@@ -257,7 +286,7 @@ private:
         if (count == 0) reader.close();
     }
 
-    void keep(Process& process, Stream stream, std::string_view bytes) {
+    void keep(RunningTask& process, Stream stream, std::string_view bytes) {
         output_.add(process.result.attempt, stream, bytes);
         process.result.output_length = output_.length() - process.result.attempt.output_start;
         if (reads_last_words_ && (stream == Stream::errors || process.is_joined))
@@ -267,7 +296,7 @@ private:
     }
 
     // False if the pipes had nothing, and are still open.
-    bool drain_once(Process& process) {
+    bool drain_once(RunningTask& process) {
         std::array<pollfd, 2> ready{
             {{process.pipes[0].reader.fd(), POLLIN, 0}, {process.pipes[1].reader.fd(), POLLIN, 0}}};
         if (poll(ready.data(), ready.size(), 0) <= 0) return false;
@@ -283,13 +312,24 @@ private:
             const pid_t pid = wait4(-1, &status, WNOHANG, &usage);
             has_children_ = pid >= 0;
             if (pid <= 0) return;
-            if (std::ranges::count(processes_, pid, &Process::pid) == 0) take_forks_before(pid);
-            const auto process = std::ranges::find(processes_, pid, &Process::pid);
-            if (process != processes_.end()) note_end(*process, status, usage);
+            if (std::ranges::count(processes_, pid, &RunningTask::pid) == 0) take_forks_before(pid);
+            const auto process = std::ranges::find(processes_, pid, &RunningTask::pid);
+            if (process != processes_.end()) note_death(*process, status, usage);
+            std::erase_if(idle_, [&](const RunningTask& one) {
+                if (one.pid == pid) command_.finish(one.server->holder());
+                return one.pid == pid;
+            });
         }
     }
 
-    void note_end(Process& process, int status, const rusage& usage) {
+    void note_death(RunningTask& process, int status, const rusage& usage) {
+        if (!process.server) return note_end(process, status, usage);
+        if (!process.was_served) process.server->hear();
+        process.swept = process.was_served = false;
+        note_end(process, status, {});  // the usage is of all the tasks that it has served
+    }
+
+    void note_end(RunningTask& process, int status, const rusage& usage) {
         const auto now = clock_.now();
         auto& result = process.result;
         process.ended = now;
@@ -307,11 +347,11 @@ private:
         drain_once(process);
     }
 
-    [[nodiscard]] std::vector<pid_t> members_of(const Process& process) const {
+    [[nodiscard]] std::vector<pid_t> members_of(const RunningTask& process) const {
         return processes_of(process.pid, process.result.attempt.task, single_slot_, forker_ ? forker_->r().pid() : 0);
     }
 
-    void end(Process& process, Outcome verdict, int signal) {
+    void end(RunningTask& process, Outcome verdict, int signal) {
         if (!process.verdict) process.verdict = verdict;
         if (process.awaits_fork && forker_) {
             forker_->withdraw(process.result.attempt.task);
@@ -322,7 +362,7 @@ private:
         for (const pid_t pid : members_of(process)) kill(pid, signal);
     }
 
-    void supervise(Process& process, Seconds now) {
+    void supervise(RunningTask& process, Seconds now) {
         if (now >= process.deadline()) end(process, process.bounds.when_late, SIGTERM);
         if (now >= process.started + process.warn_at) {
             process.warn_at = kNever;
@@ -343,7 +383,7 @@ private:
     }
 
     // A task is over when its first process is: what that leaves behind gets a moment to finish printing.
-    bool is_over(Process& process, Seconds now) {
+    bool is_over(RunningTask& process, Seconds now) {
         if (!process.swept) {
             const bool may_linger = !process.verdict && now < process.ended.value_or(0) + tunable::kOutputLinger;
             if (process.has_open_pipe() && may_linger) return false;
@@ -352,8 +392,7 @@ private:
         return now >= process.report_at || told_to_stop();
     }
 
-    void sweep(Process& process) {
-        constexpr int kMostRounds = 64;  // against a process that cannot be killed
+    void sweep(RunningTask& process) {
         bool left_behind = false;
         for (int round = 0; process.pid > 0 && has_children_ && round < kMostRounds; ++round) {
             const auto members = members_of(process);
@@ -369,12 +408,12 @@ private:
             keep(process, Stream::errors,
                  "ferry: ended what this task left running in the background; to let that finish, end with `wait`\n");
         }
-        command_.finish(process.result.attempt);
+        command_.finish(process.server ? process.server->holder() : process.result.attempt.task);
         process.pipes = {};
         process.swept = true;
     }
 
-    Result conclude(const Process& process) {
+    Result conclude(const RunningTask& process) {
         auto result = process.result;
         if (process.verdict) {
             result.outcome = *process.verdict;  // even after exit 0, which may be a trap's
@@ -387,7 +426,7 @@ private:
         return result;
     }
 
-    Outcome diagnose(const Process& process) {
+    Outcome diagnose(const RunningTask& process) {
         const auto& result = process.result;
         const auto limit = process.bounds.memory;
         if (process.is_over_limit(result.max_rss) || tells_of_no_memory(process.last_words))
@@ -418,7 +457,10 @@ private:
     bool has_ranks_;
     bool reads_last_words_ = has_ranks_ || is_address_space_limited();
     JobScript script_;
-    std::list<Process> processes_;
+    std::optional<ResultsWriter> results_;
+    std::list<RunningTask> processes_;
+    std::list<RunningTask> idle_;  // whose R waits for another task
+    TaskId servers_made_ = 0;
     std::vector<pollfd> watched_;
     std::vector<char> block_ = std::vector<char>(64 * kKiB);
     std::uint64_t memory_kills_ = platform::memory_kills().value_or(0);
@@ -440,9 +482,9 @@ void prepare_to_run_tasks() {
 }
 
 std::unique_ptr<Runner> make_process_runner(const RunHandle& run, EntryNumber worker, unsigned slots) {
-    // Each slot has two pipes. Raised no further than needed, since tasks inherit the limit.
+    // Each slot has two pipes, and a server of calls three files. Raised no further than needed, since tasks inherit the limit.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, 4 * slots + 64), files.rlim_max);
+        files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, (run.spec.calls ? 7 : 4) * slots + 64), files.rlim_max);
         setrlimit(RLIMIT_NOFILE, &files);
     }
     return std::make_unique<ProcessRunner>(run, worker, slots);

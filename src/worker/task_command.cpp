@@ -92,9 +92,9 @@ TaskCommand::TaskCommand(const RunHandle& run, unsigned slots)
     // A folder that is made on one node would be missing on the others.
     lends_folders_ = temporary_ && !to_environment(terms.env).contains("TMPDIR") && terms.spread.nodes <= 1;
     if (lends_folders_) environment.erase("TMPDIR");
-    const auto own_folder = temporary_ ? temporary_->root() : run.directory.jobs_folder();
-    placement_ = Placement(run, slots, own_folder, environment);
-    if (terms.job_script) surround_script(run, own_folder, environment);
+    own_folder_ = temporary_ ? temporary_->root() : run.directory.jobs_folder();
+    placement_ = Placement(run, slots, own_folder_, environment);
+    if (terms.job_script) surround_script(run, own_folder_, environment);
     environment["PWD"] = workdir_;
     if (temporary_ && !wrapper_.empty()) bind_folder(environment, temporary_->root());
     search_path_ = value_of(environment, "PATH");
@@ -182,7 +182,7 @@ Strings TaskCommand::line_words(TaskId task) {
     return words;
 }
 
-TaskCommand::Line TaskCommand::line_for(const Attempt& attempt) {
+TaskCommand::Line TaskCommand::line_for(const Attempt& attempt, TaskId holder) {
     const auto task = original_ ? original_->task : attempt.task;
     Line line{line_words(task),
               {"FERRY_TASK=" + std::to_string(task), "FERRY_ATTEMPT=" + std::to_string(attempt.number)}};
@@ -191,9 +191,9 @@ TaskCommand::Line TaskCommand::line_for(const Attempt& attempt) {
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!parameter_prefixes_[i].empty()) own.push_back(parameter_prefixes_[i] + values[i]);
     }
-    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_for(*seed_, task)));
-    if (temporary_ && lends_folders_) own.push_back("TMPDIR=" + temporary_->lend(attempt.task));
-    append(own, placement_.lend_devices(attempt.task));
+    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_of(task)));
+    if (temporary_ && lends_folders_) own.push_back("TMPDIR=" + temporary_->lend(holder));
+    append(own, placement_.lend_devices(holder));
     if (job_script_) {
         append(own, to_assignments(job_script_->variables_of(task, index_of(task))));
         line.files = job_script_->files_of(task, index_of(task));
@@ -218,10 +218,12 @@ pid_t TaskCommand::start(Line line, SpawnRequest request) {
     return spawn(request);
 }
 
-void TaskCommand::finish(const Attempt& attempt) {
-    if (temporary_ && lends_folders_) temporary_->take_back(attempt.task);
-    placement_.take_back(attempt.task);
+void TaskCommand::finish(TaskId holder) {
+    if (temporary_ && lends_folders_) temporary_->take_back(holder);
+    placement_.take_back(holder);
 }
+
+std::int64_t TaskCommand::seed_of(TaskId task) const { return seed_for(seed_.value_or(0), task); }
 
 std::uint32_t TaskCommand::fingerprint() {
     struct stat about{};

@@ -23,13 +23,17 @@ public:
         ScriptSurroundings::Files files;
     };
 
-    Line line_for(const Attempt& attempt);
+    // Its temporary folder and devices are lent to `holder`, which is the task unless the process will outlast it.
+    Line line_for(const Attempt& attempt, TaskId holder);
     // Throws SystemError if the process cannot be started. `request` gives its streams.
     pid_t start(Line line, SpawnRequest request);
     // Nothing unless its tasks may be forked from one R.
     [[nodiscard]] const std::optional<WarmPlan>& warm_plan() const { return warm_plan_; }
     // Once all its processes are gone.
-    void finish(const Attempt& attempt);
+    void finish(TaskId holder);
+    // The worker's own, on this node.
+    [[nodiscard]] const std::string& own_folder() const { return own_folder_; }
+    [[nodiscard]] std::int64_t seed_of(TaskId task) const;
     // Of the script as it is now; 0 if there is none.
     std::uint32_t fingerprint();
 
@@ -48,6 +52,7 @@ private:
     Strings wrapper_;
     std::optional<std::int64_t> seed_;
     std::optional<TemporaryFolders> temporary_;
+    std::string own_folder_;
     bool lends_folders_ = false;
     Placement placement_;
     std::optional<ScriptSurroundings> job_script_;

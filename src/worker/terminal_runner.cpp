@@ -44,7 +44,7 @@ public:
         // While ranks are traced, Ctrl-C is for ferry: it asks them all where they are.
         is_foreground_ = !is_folder(traces_) && tcgetpgrp(STDIN_FILENO) == getpgrp();
         try {
-            pid_ = command_.start(command_.line_for(attempt), {.input = STDIN_FILENO,
+            pid_ = command_.start(command_.line_for(attempt, attempt.task), {.input = STDIN_FILENO,
                                                                .output = STDOUT_FILENO,
                                                                .errors = STDERR_FILENO,
                                                                .terminal = is_foreground_ ? STDIN_FILENO : -1});

@@ -42,7 +42,7 @@ void Worker::work() {
         journal_ = std::make_unique<JournalWriter>(run_.directory.disk().create(run_.directory.journal(id_)));
         runner_ = parts_.make_runner(id_, slots_);
         look_at_ = now() + look_interval();
-        rolled_at_ = now();
+        rolled_at_ = busy_at_ = now();
         roll_jitter_ = static_cast<double>(1 + run_.clock->random() % 1000) / 1000;
         sync_at_ = now() + tunable::kSyncInterval;
         if (!unstarted_.empty()) parts_.repair_soon(false);
@@ -64,10 +64,17 @@ Appetite Worker::appetite() const {
 
 bool Worker::wants_more() const { return !stopping_ && (finished_ == 0 || !runner_->told_to_yield()); }
 
+bool Worker::lingers(const Ledger& ledger, const Seat& seat) const {
+    return now() < busy_at_ + ledger.terms().linger && ledger.open.empty() && may_work(ledger, seat) && !stopping_ &&
+           !runner_->told_to_yield() && appetite().time_left.value_or(1) > 0;
+}
+
 Seconds Worker::look_interval() const {
     const auto& ledger = run_.ledger();
     const auto crowd = std::max(1.0, static_cast<double>(ledger.seats.size()) / tunable::kWorkersPerLook);
-    return crowd * (ledger.site().embedded ? tunable::kLocalLookInterval : tunable::kLookInterval);
+    const bool is_local = ledger.site().embedded;
+    if (ledger.terms().linger > 0) return crowd * (is_local ? tunable::kLocalAddedInterval : tunable::kAddedInterval);
+    return crowd * (is_local ? tunable::kLocalLookInterval : tunable::kLookInterval);
 }
 
 // Each worker paces itself by its share of the slots, so that together they keep the average.
@@ -98,7 +105,9 @@ void Worker::turn() {
     const bool idle = tally_.running().empty();
     const bool hungry = has_news_ && appetite().free_slots > 0 && wants_more();
     if (gone_) return;
-    if (unstarted_.empty() && (idle || hungry)) return exchange(Tail::keep);
+    const auto* seat = run_.ledger().seat_of(id_);
+    const bool has_nothing_to_say = seat != nullptr && seat->held.empty() && lingers(run_.ledger(), *seat);
+    if (unstarted_.empty() && (idle || hungry) && !has_nothing_to_say) return exchange(Tail::keep);
 
     journal_->flush();
     auto wake_at = std::min(look_at_, sync_at_);
@@ -152,6 +161,7 @@ void Worker::take_results(const std::vector<Result>& results) {
         }
         record(result);
         ++finished_;
+        busy_at_ = now();
         has_news_ = true;
         const bool outgrew = result.outcome == Outcome::out_of_memory || result.outcome == Outcome::timeout;
         if (outgrew) worth_telling |= std::has_single_bit(++outgrown_);
@@ -243,7 +253,7 @@ Events Worker::propose(const Ledger& ledger, Tail tail) const {
     const auto range = wants_more() ? next_range(after, *after.seat_of(id_), appetite()) : RangeSet();
     if (!range.empty()) {
         add(event::Take{id_, range});
-    } else if (idle) {
+    } else if (idle && !lingers(after, *after.seat_of(id_))) {
         add(event::Leave{seat->id, signalled_ ? JobState::cancelled : JobState::completed, now() - born_});
     } else if (is_overdue(after, *after.seat_of(id_))) {
         add(event::Overdue{id_, now() - last_start_.value_or(0)});

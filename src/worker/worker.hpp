@@ -38,6 +38,7 @@ private:
     [[nodiscard]] Seconds now() const { return run_.clock->now() - (runner_ ? runner_->suspended() : 0); }
     [[nodiscard]] Appetite appetite() const;
     [[nodiscard]] bool wants_more() const;
+    [[nodiscard]] bool lingers(const Ledger& ledger, const Seat& seat) const;
     [[nodiscard]] Seconds look_interval() const;
     [[nodiscard]] Seconds start_gap() const;
     [[nodiscard]] Seconds next_start() const;
@@ -78,6 +79,7 @@ private:
     Bytes reported_resident_ = 0;
     std::optional<Seconds> last_start_;
     Seconds first_start_ = 0;
+    Seconds busy_at_ = 0;
     Seconds hand_back_at_ = 0;
     Seconds look_at_ = 0;
     Seconds sync_at_ = 0;
