@@ -25,6 +25,7 @@ int call_command(const Arguments& arguments) {
     auto wish = wish_from(arguments);
     auto& calls = wish.calls.emplace(CallsWish{.tasks = std::max(1U, number_from<TaskId>(arguments, "tasks")),
                                                .linger = number_from<Seconds>(arguments, "linger"),
+                                               .directives = arguments.value("directives").value_or(""),
                                                .folder = arguments.value("inputs").value_or("")});
     for (const auto& [name, value] : arguments.options) {
         if (name == "package") calls.packages.push_back(value);

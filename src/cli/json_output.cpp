@@ -42,29 +42,29 @@ Json value_of(const RunStatus& status) {
             {{"id", job.id}, {"state", name_of(job.state)}, {"role", name_of(job.role)}, {"host", or_null(job.host)}});
     }
     return {{"id", status.id},
-             {"name", status.name},
-             {"cluster", status.cluster},
-             {"state", name_of(status.state)},
-             {"tasks",
-              {{"total", tasks.total},
-               {"waiting", tasks.waiting},
-               {"running", tasks.running},
-               {"done", tasks.done},
-               {"failed", tasks.failed},
-               {"cancelled", tasks.cancelled}}},
-             {"jobs", jobs},
-             {"directory", status.directory},
-             {"waiting_reason", or_null(status.waiting_reason)},
-             {"stopped", or_null(status.stop ? name_of(status.stop->reason) : "")},
-             {"running_rss_bytes", status.running_rss},
-             {"billed_core_hours", status.billed_core_hours},
-             {"avoided_hosts", status.avoided_hosts},
-             {"stale", status.problem && !status.purged},
-             {"seen_seconds_ago", status.seen_ago ? Json(to_microseconds(*status.seen_ago)) : Json()},
-             {"problem", status.problem ? Json(status.problem->what) : Json()},
-             {"purged", status.purged},
-             {"modules", status.modules},
-             {"r_start", or_null(status.r_start)}};
+            {"name", status.name},
+            {"cluster", status.cluster},
+            {"state", name_of(status.state)},
+            {"tasks",
+             {{"total", tasks.total},
+              {"waiting", tasks.waiting},
+              {"running", tasks.running},
+              {"done", tasks.done},
+              {"failed", tasks.failed},
+              {"cancelled", tasks.cancelled}}},
+            {"jobs", jobs},
+            {"directory", status.directory},
+            {"waiting_reason", or_null(status.waiting_reason)},
+            {"stopped", or_null(status.stop ? name_of(status.stop->reason) : "")},
+            {"running_rss_bytes", status.running_rss},
+            {"billed_core_hours", status.billed_core_hours},
+            {"avoided_hosts", status.avoided_hosts},
+            {"stale", status.problem && !status.purged},
+            {"seen_seconds_ago", status.seen_ago ? Json(to_microseconds(*status.seen_ago)) : Json()},
+            {"problem", status.problem ? Json(status.problem->what) : Json()},
+            {"purged", status.purged},
+            {"modules", status.modules},
+            {"r_start", or_null(status.r_start)}};
 }
 
 }  // namespace
@@ -84,9 +84,13 @@ std::string to_json(const Collection& collection) {
     Json failed = Json::array();
     for (const auto& range : collection.failed.ranges()) failed.push_back({range.first, range.last});
     const auto& status = collection.status;
-    return dump({{"run", value_of(status)}, {"over", status.over}, {"seconds_left", status.time_left ? Json(*status.time_left) : Json()},
+    return dump({{"run", value_of(status)},
+                 {"over", status.over},
+                 {"seconds_left", status.time_left ? Json(*status.time_left) : Json()},
                  {"stop_detail", or_null(status.stop ? status.stop->detail : "")},
-                 {"failed", failed}, {"path", collection.path}, {"length", collection.length}});
+                 {"failed", failed},
+                 {"path", collection.path},
+                 {"length", collection.length}});
 }
 
 std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others) {

@@ -71,7 +71,8 @@ Collection collect(Link& link, Registration& run, const CollectWish& wish, Dialo
     replace_file(got.path + ".json", json::write(mark), Durability::cached);
     const auto& tasks = got.status.tasks;
     const bool has_paused = got.length > before && tasks.waiting + tasks.running == 0;
-    if (link.is_remote() && (got.status.over || has_paused)) got.fetched = fetch_results(link, run, {}, false, dialogue);
+    if (link.is_remote() && (got.status.over || has_paused))
+        got.fetched = fetch_results(link, run, {}, false, dialogue);
     if (!got.status.over) return got;
     link.ask(op::NoteCollected{ref_of(run)});
     mark.is_final = link.is_remote() && got.status.state == State::done;

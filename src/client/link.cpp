@@ -78,7 +78,8 @@ Reply Link::call_over_ssh(const Request& request, const Listener& listener) {
                 throw Error(fault->blame, fault->complaint.what, fault->complaint.next_step);
             }
             if (!answer.notice) continue;
-            repeatable &= std::holds_alternative<notice::Note>(*answer.notice) || std::holds_alternative<notice::Results>(*answer.notice);
+            repeatable &= std::holds_alternative<notice::Note>(*answer.notice) ||
+                          std::holds_alternative<notice::Results>(*answer.notice);
             listener(*answer.notice);
         }
     } catch (const Unreachable& error) {

@@ -165,7 +165,9 @@ Clues clues_of_calls(const Strings& packages, Link& link) {
 }  // namespace
 
 Clues clues_for(const RunRequest& request, Link& link, Upload* upload) {
-    auto clues = request.calls ? clues_of_calls(request.calls->packages, link) : request.session ? clues_of_session(request, link) : clues_of_script(request, link, upload);
+    auto clues = request.calls     ? clues_of_calls(request.calls->packages, link)
+                 : request.session ? clues_of_session(request, link)
+                                   : clues_of_script(request, link, upload);
     if (!request.in) clues.locked_r = locked_r_of(request.project);
     return clues;
 }

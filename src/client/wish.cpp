@@ -108,7 +108,7 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                        .project = project_around(workdir),
                        .in = wish.in,
                        .session = wish.session,
-.calls = wish.calls};
+                       .calls = wish.calls};
     // An R session is often in the home folder, and its calls bring what they need.
     if (wish.calls && link.is_remote() && !request.in && is_too_wide(request.project)) {
         notes.push_back("R is in no project, so no files are sent, and calls start in your home folder there.");
@@ -123,8 +123,8 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
     for (auto& source : request.sources) {
         if (source.kind != Source::Kind::each) read_source(source);
     }
-    if (int waiting = 0;
-        !wish.session && !wish.calls && isatty(STDIN_FILENO) == 0 && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
+    if (int waiting = 0; !wish.session && !wish.calls && isatty(STDIN_FILENO) == 0 &&
+                         ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
         notes.emplace_back("Tasks do not get ferry's standard input. Save it to a file for them to read.");
     }
     if (!request.words.empty() && (link.is_remote() || request.in))

@@ -105,7 +105,8 @@ Expiry expiry_of(const RunRef& run, Seconds age) {
         waiting_dependant(*handle)) {
         return Expiry::kept;
     }
-    return unfetched_results(*handle).empty() && !has_uncollected_results(*handle) ? Expiry::expired : Expiry::unfetched;
+    return unfetched_results(*handle).empty() && !has_uncollected_results(*handle) ? Expiry::expired
+                                                                                   : Expiry::unfetched;
 }
 
 }  // namespace ferry

@@ -37,6 +37,11 @@ Directives directives_in(std::string_view head, const std::string& name, const S
 }
 
 Directives directives_for(const RunRequest& request, const Choices& profile) {
+    if (request.calls) {
+        const auto asked =
+            directives_in(request.calls->directives, "sge.qsub.options", request.setup, profile, request.typed, true);
+        return {.choices = asked.choices, .notes = asked.notes};
+    }
     if (request.words.empty() || request.session) return {};
     const auto& word = request.words[0];
     auto script = request.script;

@@ -40,10 +40,11 @@ struct EarlierRun {
 struct CallsWish {
     TaskId tasks = 1;
     Seconds linger = 0;
+    std::string directives;  // as in a job script; only what they ask of the scheduler counts
     // Where it was typed only.
     std::string folder;
     Strings packages;
-    void fields(auto& visit) { visit("tasks", tasks)("linger", linger); }
+    void fields(auto& visit) { visit("tasks", tasks)("linger", linger)("directives", directives); }
 };
 
 // It holds all that was read where the command was typed, so it can be served anywhere.

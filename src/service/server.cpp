@@ -209,8 +209,9 @@ private:
     reply::Results serve(const op::Results& asked) {
         auto& watch = refreshed(asked.run);
         reply::Results seen{watch.status(), watch.task_states().failed, asked.cursor};
-        give_results(watch, seen.cursor,
-                     [&](std::uint64_t offset, std::string bytes) { tell(notice::Results{offset, {std::move(bytes)}}); });
+        give_results(watch, seen.cursor, [&](std::uint64_t offset, std::string bytes) {
+            tell(notice::Results{offset, {std::move(bytes)}});
+        });
         return seen;
     }
 

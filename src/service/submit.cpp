@@ -207,7 +207,10 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
     fingerprint_ = fingerprint_of(spec, request.words);
     if (request.carries_script) carried_ = request.script;
     terms.typed = request.typed;
-    if (request.calls) terms.linger = request.calls->linger;
+    if (request.calls) {
+        terms.linger = request.calls->linger;
+        terms.typed = directed(preparation_->directives, request.setup.settings, request.typed);
+    }
     terms.parents_seen = draft_.parents_seen;
     if (spec.tasks > 1 && !terms.site.embedded) {
         terms.remembered_task_time = remembered_task_time(request.earlier, fingerprint_, spec.tasks, terms.site);

@@ -65,12 +65,10 @@ RangeSet select_tasks(const TaskTable& table, bool failed_only, std::optional<st
     const auto& spec = table.watch().run().spec;
     const auto tasks = table.watch().run().ledger().tasks;
     if (task && (*task < 1 || *task > tasks)) {
-        throw bad_input(
-            fmt::format("run {} has no task {}: it has {}", spec.number, *task, counted(tasks, "task")),
-            fmt::format("ferry tasks {}", spec.number));
+        throw bad_input(fmt::format("run {} has no task {}: it has {}", spec.number, *task, counted(tasks, "task")),
+                        fmt::format("ferry tasks {}", spec.number));
     }
-    const auto chosen =
-        task ? RangeSet(static_cast<TaskId>(*task), static_cast<TaskId>(*task)) : RangeSet(1, tasks);
+    const auto chosen = task ? RangeSet(static_cast<TaskId>(*task), static_cast<TaskId>(*task)) : RangeSet(1, tasks);
     return failed_only ? chosen & table.states().failed : chosen;
 }
 

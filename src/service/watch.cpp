@@ -182,7 +182,7 @@ RunStatus Watch::status() const {
                      .origin = spec.origin,
                      .modules = ledger.terms().software.modules,
                      .program = ledger.terms().program,
-.calls = spec.calls};
+                     .calls = spec.calls};
     status.r_start = run_->directory.disk().read_part(r_start_note(status.directory), 0, 4 * kKiB);
     auto& tasks = status.tasks;
     auto timing = ledger.epoch.timing;

@@ -60,8 +60,8 @@ public:
     }
 
     void start(const Attempt& attempt, const Bounds& bounds) override {
-        auto& process = processes_.emplace_back(RunningTask{.result = {.attempt = attempt, .code = command_.fingerprint()},
-                                                        .bounds = bounds});
+        auto& process = processes_.emplace_back(
+            RunningTask{.result = {.attempt = attempt, .code = command_.fingerprint()}, .bounds = bounds});
         if (results_) return start_calls(process, *results_);
         process.pipes = {Pipe::open(), Pipe::open()};
         auto line = command_.line_for(attempt, attempt.task);
@@ -150,7 +150,8 @@ private:
             start_server(process);
         } else {
             auto& earlier = idle_.back();
-            std::tie(process.server, process.pipes, process.pid) = std::tuple(std::move(earlier.server), std::move(earlier.pipes), earlier.pid);
+            std::tie(process.server, process.pipes, process.pid) =
+                std::tuple(std::move(earlier.server), std::move(earlier.pipes), earlier.pid);
             idle_.pop_back();
             begin(process);
         }
@@ -172,7 +173,8 @@ private:
         result.seconds = process.ended.emplace(clock_.now()) - process.started;
         result.cpu_seconds = ending->cpu_seconds;
         result.exit_code = ending->status;
-        result.max_rss = std::max(result.max_rss, platform::facts_of(process.pid).value_or(platform::ProcessFacts()).resident);
+        result.max_rss =
+            std::max(result.max_rss, platform::facts_of(process.pid).value_or(platform::ProcessFacts()).resident);
         process.swept = process.was_served = true;
     }
 
@@ -194,7 +196,8 @@ private:
         }
         if (!process.was_served) server.close_attempt();
         if (const auto& death = server.blamed(); death && process.was_served) {
-            std::tie(result.outcome, result.exit_code, result.signal) = std::tie(death->outcome, death->exit_code, death->signal);
+            std::tie(result.outcome, result.exit_code, result.signal) =
+                std::tie(death->outcome, death->exit_code, death->signal);
             result.max_rss = std::max(result.max_rss, death->max_rss);
         }
         if (process.was_served) idle_.push_back(std::move(process));
@@ -482,9 +485,11 @@ void prepare_to_run_tasks() {
 }
 
 std::unique_ptr<Runner> make_process_runner(const RunHandle& run, EntryNumber worker, unsigned slots) {
-    // Each slot has two pipes, and a server of calls three files. Raised no further than needed, since tasks inherit the limit.
+    // Each slot has two pipes, and a server of calls three files. Raised no further than needed, since tasks inherit
+    // the limit.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, (run.spec.calls ? 7 : 4) * slots + 64), files.rlim_max);
+        files.rlim_cur =
+            std::min(std::max<rlim_t>(files.rlim_cur, (run.spec.calls ? 7 : 4) * slots + 64), files.rlim_max);
         setrlimit(RLIMIT_NOFILE, &files);
     }
     return std::make_unique<ProcessRunner>(run, worker, slots);

@@ -44,10 +44,11 @@ public:
         // While ranks are traced, Ctrl-C is for ferry: it asks them all where they are.
         is_foreground_ = !is_folder(traces_) && tcgetpgrp(STDIN_FILENO) == getpgrp();
         try {
-            pid_ = command_.start(command_.line_for(attempt, attempt.task), {.input = STDIN_FILENO,
-                                                               .output = STDOUT_FILENO,
-                                                               .errors = STDERR_FILENO,
-                                                               .terminal = is_foreground_ ? STDIN_FILENO : -1});
+            pid_ = command_.start(command_.line_for(attempt, attempt.task),
+                                  {.input = STDIN_FILENO,
+                                   .output = STDOUT_FILENO,
+                                   .errors = STDERR_FILENO,
+                                   .terminal = is_foreground_ ? STDIN_FILENO : -1});
         } catch (const SystemError& error) {
             tell(fmt::format("ferry: {}\n", error.what()));
             status_ = (error.code() == ENOENT ? 127 : 126) << 8;

@@ -1,0 +1,96 @@
+# Running the ferry program, and turning what it says into R's values and conditions.
+
+ferry_program <- function() {
+  named <- Sys.getenv("FERRY_BIN")
+  if (nzchar(named) && (file.access(named, 1L) != 0L || dir.exists(named))) {
+    fail("FERRY_BIN is ", named, ", which is no program.\nSet it to the ferry program's path, or unset it.")
+  }
+  places <- if (nzchar(named)) named else file.path(strsplit(Sys.getenv("PATH"), ":")[[1L]], "ferry")
+  found <- places[file.access(places, 1L) == 0L & !dir.exists(places)]
+  if (length(found) == 0L) {
+    fail("The ferry program is not on PATH.\nBuild it with `./dev build` in ferry's sources, then put it on ",
+         "PATH or name it: Sys.setenv(FERRY_BIN = \"/path/to/ferry\")", class = "ferry_no_program")
+  }
+  normalizePath(found[[1L]])
+}
+
+fail <- function(..., class = NULL, data = list()) {
+  stop(structure(c(list(message = paste0(...), call = NULL), data),
+                 class = c(class, "ferry_error", "error", "condition")))
+}
+
+# Tasks on this machine get the session's own R and libraries, unless other software was asked for.
+command_line <- function(words, variables = character()) {
+  own_r <- c(PATH = paste(R.home("bin"), Sys.getenv("PATH"), sep = ":"),
+             R_LIBS = paste(.libPaths(), collapse = ":"))
+  if (!any(grepl("^--(module|conda|container)=", words))) variables <- c(own_r, variables)
+  unset <- rbind("-u", c("R_HOME", "R_SESSION_TMPDIR", "R_TESTS"))
+  words <- c("env", unset, sprintf("%s=%s", names(variables), variables), ferry_program(), words)
+  paste(shQuote(enc2native(words)), collapse = " ")
+}
+
+# Its notes are shown as they come, since an installation can take minutes.
+run_once <- function(words, hear) {
+  output <- tempfile("ferry")
+  on.exit(unlink(output))
+  # RStudio's own askpass needs the session to be idle.
+  variables <- if (Sys.getenv("RSTUDIO") == "1") c(SSH_ASKPASS_REQUIRE = "never")
+  said <- pipe(paste("exec", command_line(words, variables), "2>&1 </dev/null >", shQuote(output)), "r")
+  on.exit(if (!is.null(said)) close(said), add = TRUE)
+  complaint <- character()
+  while (length(line <- readLines(said, 1L, warn = FALSE)) > 0L) {
+    if (length(complaint) > 0L || startsWith(line, "error: ")) complaint <- c(complaint, line) else hear(line)
+  }
+  ending <- close(said)
+  said <- NULL
+  list(status = if (ending %% 256L == 0L) ending %/% 256L else 128L + ending %% 128L, complaint = complaint,
+       output = paste(readLines(output, warn = FALSE, encoding = "UTF-8"), collapse = "\n"))
+}
+
+# What the program could not ask for itself. Gives the words to try again with, or NULL.
+remedy_for <- function(words, complaint) {
+  text <- paste(complaint, collapse = "\n")
+  cluster <- sub("(?s).*ferry login ([[:alnum:]_.-]+).*", "\\1", text, perl = TRUE)
+  if (grepl("no terminal", text, fixed = TRUE) && cluster != text && !is.null(secret_asker())) {
+    ferry_login(cluster)
+    return(words)
+  }
+  question <- sub("^error: there is no terminal to ask on: ", "", complaint[1L])
+  if (interactive() && isTRUE(question != complaint[1L]) && isTRUE(utils::askYesNo(question, FALSE))) {
+    append(words, "--yes", 1L)
+  }
+}
+
+# Gives the command's JSON. A status among `allowed` is no error.
+ask_program <- function(command, words = character(), allowed = 0L, hear = message) {
+  words <- c(command, "--json", words)
+  reply <- run_once(words, hear)
+  for (round in 1:2) {
+    again <- if (reply$status %in% 2:3) remedy_for(words, reply$complaint)
+    if (!is.null(again)) reply <- run_once(words <- again, hear)
+  }
+  if (reply$status == 130L) pass_on_interrupt()
+  if (!reply$status %in% allowed) {
+    text <- sub("^error: ", "", paste(reply$complaint, collapse = "\n"))
+    fail(if (nzchar(text)) text else paste("ferry exited with status", reply$status),
+         class = if (reply$status == 2L) "ferry_bad_input" else "ferry_cluster_error")
+  }
+  value <- if (nzchar(reply$output)) jsonlite::parse_json(reply$output) else list()
+  structure(value, complaint = if (length(reply$complaint) > 0L) reply$complaint)
+}
+
+# Ctrl-C may reach the program alone.
+pass_on_interrupt <- function() {
+  Sys.sleep(0.05)
+  tools::pskill(Sys.getpid(), tools::SIGINT)
+  Sys.sleep(1)
+  fail("ferry was interrupted.", class = "ferry_interrupted")
+}
+
+with_way_back <- function(id, how, waiting) {
+  withCallingHandlers(waiting, interrupt = function(condition) {
+    message(sprintf("\nRun %d goes on.\n  return to it: %s(%d)\n  stop it:      ferry_cancel(%d)", id, how, id, id))
+  })
+}
+
+digits_of <- function(number) format(number, scientific = FALSE, trim = TRUE, digits = 15L, decimal.mark = ".")

@@ -1,0 +1,168 @@
+# From a function and its elements to a run.
+#
+# `work` holds `fun`; `columns`, one list or vector for each argument that varies; `arguments`, which do not;
+# `names`, of the result; `call`, if `fun` is not to be called as by lapply(); and `shape`, for the result.
+
+receipt_format <- 1L
+# They change what a call returns or prints.
+travelling_options <- c("digits", "scipen", "OutDec", "width", "warn", "contrasts", "na.action", "ts.eps",
+                        "stringsAsFactors", "expressions")
+
+# A task costs a worker about a millisecond. On a cluster they are small, so that many nodes can share them.
+chunk_ends <- function(count, chunk_size, place) {
+  # A time limit is a task's, and whoever gives one means an element's.
+  if (is.null(chunk_size) && !is.null(place$resources[["time"]])) chunk_size <- 1L
+  if (is.null(chunk_size)) chunk_size <- ceiling(count / if (seems_local(place$on)) 256 else 10000)
+  unique(c(seq_len(count %/% chunk_size) * chunk_size, count))
+}
+
+# A guess that errs towards a cluster: the program alone decides where a run goes.
+seems_local <- function(on) {
+  if (!is.null(on)) return(on == "local")
+  folders <- strsplit(Sys.getenv("PATH"), ":")[[1L]]
+  clusters <- file.path(Sys.getenv("XDG_CONFIG_HOME", "~/.config"), "ferry", "clusters")
+  !any(file.exists(outer(folders, c("sbatch", "qsub", "bsub"), file.path))) && length(dir(clusters)) == 0L
+}
+
+slice_of <- function(column, indices) {
+  indices <- (indices - 1) %% length(column) + 1
+  if (is.object(column) || !is.vector(column)) lapply(indices, function(i) column[[i]]) else unname(column[indices])
+}
+
+with_file <- function(folder, name, write) {
+  connection <- file(file.path(folder, name), "wb")
+  on.exit(close(connection))
+  withCallingHandlers(write(connection), error = function(error) {
+    if (!inherits(error, "ferry_error")) {
+      fail("The calls could not be written in ", folder, ": ", conditionMessage(error),
+           "\nFree some space there, or start R with another TMPDIR.")
+    }
+  })
+}
+
+write_elements <- function(work, ends, connection) {
+  offsets <- numeric(length(ends))
+  has_pointer <- FALSE
+  befores <- c(0, ends)
+  for (task in seq_along(ends)) {
+    offsets[[task]] <- seek(connection)
+    before <- befores[[task]]
+    columns <- lapply(work$columns, slice_of, (before + 1):ends[[task]])
+    chunk <- list(before = before, size = ends[[task]] - before, columns = columns)
+    has_pointer <- write_value(chunk, connection) || has_pointer
+  }
+  if (has_pointer) check_all_travel(structure(work$columns, names = work$labels))
+  offsets
+}
+
+# Each block of a run's results is its length, then one value. The receipt is the first.
+write_receipt <- function(folder, receipt) {
+  bytes <- serialize(c(list(format = receipt_format), receipt), NULL, xdr = FALSE, version = 3L)
+  with_file(folder, "receipt", function(connection) {
+    writeBin(as.numeric(length(bytes)), connection)
+    writeBin(bytes, connection)
+  })
+}
+
+write_shared <- function(folder, work, needs, ...) {
+  session_options <- options()[intersect(travelling_options, names(.Options))]
+  shared <- list(fun = work$fun, arguments = as.list(work$arguments), call = work$call, seed = work$seed,
+                 globals = needs$globals, attached = needs$attached, loaded = needs$loaded,
+                 options = session_options, generator = RNGkind(), ...)
+  if (with_file(folder, "shared", function(connection) write_value(shared, connection))) {
+    check_all_travel(c(needs$globals, needs$locals, labelled_parts(c(work$arguments, work$more), "...")))
+  }
+  with_file(folder, "server", function(connection) write_value(server, connection))
+  file.copy(system.file("serve.R", package = "ferry"), folder)
+}
+
+with_folder <- function(use) {
+  folder <- tempfile("ferry", tempdir(TRUE))
+  dir.create(folder, mode = "0700")
+  on.exit(unlink(folder, recursive = TRUE))
+  use(folder)
+}
+
+start_calls <- function(folder, tasks, place, packages, default_name, more = list()) {
+  # Without a seed, each task still gets numbers of its own, and the session's generator is not touched.
+  entropy <- floor(as.numeric(Sys.time()) * 1e6 + Sys.getpid() * 7919) %% 2^31
+  options <- c(list(inputs = folder, tasks = tasks, on = place$on, name = c(place$name, default_name)[[1L]],
+                    package = packages, rng_seed = entropy), place$resources, more)
+  as_run(ask_program("_call", option_words(options)))
+}
+
+submit_work <- function(work, needs, place, receipt, chunk_size, fails) {
+  ends <- chunk_ends(work$count, chunk_size, place)
+  with_folder(function(folder) {
+    offsets <- with_file(folder, "elements", function(connection) write_elements(work, ends, connection))
+    write_shared(folder, work, needs, offsets = offsets, fails = fails)
+    write_receipt(folder, c(receipt, list(count = work$count, ends = ends, names = work$names, shape = work$shape,
+                                          hints = hints_of(work$columns[1L][[1L]]))))
+    start_calls(folder, length(ends), place, needs$packages, work$title,
+                list(keep_going = !fails, directives = work$directives))
+  })
+}
+
+# What names an element in a message, beside its number.
+hints_of <- function(column) if (is.atomic(column) && length(column) <= 1e4 && !isS4(column)) column
+
+# The run of this name, if it is for the very same call.
+earlier_run <- function(place, fingerprint) {
+  collector <- tryCatch(look(new_collector(place$name)), ferry_bad_input = function(error) NULL)
+  if (is.null(collector$receipt$fingerprint)) return(NULL)
+  run <- collector$run
+  changed <- names(fingerprint)[fingerprint != collector$receipt$fingerprint[names(fingerprint)]]
+  if (length(changed) > 0L) {
+    message(sprintf("The %s changed since run %d (%s), so its results are not reused.",
+                    paste(changed, collapse = " and the "), run$id, run$name),
+            if (!collector$is_over) sprintf(" That run goes on; ferry_cancel(%d) stops it.", run$id))
+    return(NULL)
+  }
+  if (run$state != "done" && !is.null(place$on) && place$on != run$cluster) {
+    fail(sprintf("Run %d (%s) is unfinished on %s. Use .on = \"%3$s\" to go on with it, or another .name.",
+                 run$id, run$name, run$cluster), class = "ferry_bad_input")
+  }
+  message(sprintf("Picking up run %d (%s): %s of %s elements are done.", run$id, run$name,
+                  with_commas(sum(collector$states == done)), with_commas(collector$receipt$count)))
+  if (collector$is_over && run$state != "done") resume_calls(collector, place)
+  collector
+}
+
+resume_calls <- function(collector, place) {
+  fixed <- c("in", "after", "after_any")
+  words <- option_words(place$resources[!names(place$resources) %in% fixed])
+  ask_program("resume", c(collector$run$id, "--detach", words), hear = function(line) {
+    if (!grepl("^(run [0-9]+|  (follow|stop) it)", line)) message(line)
+  })
+  collector$is_over <- FALSE
+  collector$states[collector$states == failed] <- pending
+}
+
+checked_seed <- function(seed) {
+  if (is.null(seed) || isFALSE(seed)) return(NULL)
+  if (isTRUE(seed)) return(sample.int(.Machine$integer.max, 1L))
+  if (!is_whole(seed)) fail("`.seed` must be one whole number, TRUE or NULL.", class = "ferry_bad_input")
+  as.integer(seed)
+}
+
+carry_out <- function(work, where, .on = NULL, .parallel = NULL, .seed = NULL, .name = NULL, .resources = list(),
+                      .errors = "stop", .wait = TRUE, .export = NULL, .packages = NULL, .chunk_size = NULL,
+                      .progress = NULL) {
+  place <- placement(.on, .parallel, .name, .resources)
+  check_errors(.errors)
+  check_count(.chunk_size, ".chunk_size")
+  work$seed <- checked_seed(.seed)
+  work$seed_asked <- if (isTRUE(.seed)) TRUE else work$seed
+  if (work$count == 0L) return(shaped(list(), work))
+  needs <- find_needs(list(work$fun, work$arguments, work$columns, work$more), .export, .packages, where)
+  needs$globals <- needs$globals[!names(needs$globals) %in% work$unwanted]
+  fingerprint <- if (!is.null(.name)) fingerprint_of(work, needs)
+  collector <- if (!is.null(.name)) earlier_run(place, fingerprint)
+  if (is.null(collector)) {
+    # An error that is returned in place is no failure of its task, unless that is to be retried.
+    fails <- .errors == "stop" || !is.null(place$resources[["retries"]])
+    run <- submit_work(work, needs, place, list(fingerprint = fingerprint, errors = .errors), .chunk_size, fails)
+    collector <- new_collector(run)
+  }
+  if (isFALSE(.wait)) collector$run else gather(collector, TRUE, .errors, .progress)
+}

@@ -1,0 +1,44 @@
+# Writing values for another R, and naming those that would mean nothing there.
+
+# TRUE if it holds a pointer, and so is worth a closer look.
+write_value <- function(value, connection) {
+  has_pointer <- FALSE
+  serialize(value, connection, xdr = FALSE, version = 3L, refhook = function(reference) {
+    if (!is.environment(reference)) has_pointer <<- TRUE
+    NULL
+  })
+  has_pointer
+}
+
+labelled_parts <- function(value, label) {
+  slots <- if (isS4(value)) attributes(value) else list()
+  names(slots) <- sprintf("%s@%s", label, names(slots))
+  if (typeof(value) == "environment") value <- contents_of(value)
+  if (typeof(value) != "list") return(slots)
+  names <- c(attr(value, "names"), character(length(unclass(value))))[seq_along(unclass(value))]
+  attributes(value) <- NULL
+  names(value) <- ifelse(nzchar(names), paste0(label, "$", names), sprintf("%s[[%d]]", label, seq_along(value)))
+  c(slots, value)
+}
+
+# A pointer in an attribute is left alone: data.table and readr keep one there, and do without it.
+check_travels <- function(value, label, seen = new_needs()) {
+  if (inherits(value, "connection") || typeof(value) %in% c("externalptr", "weakref")) {
+    what <- if (inherits(value, "connection")) "a connection" else "a pointer to this session's memory"
+    fail("`", label, "` is ", what, ", which cannot travel to another R. Nothing was submitted.\n",
+         "Open or make it inside the function. If it is not used, set options(ferry.check_travel = FALSE).",
+         class = "ferry_cannot_travel")
+  }
+  if (inherits(value, c("classRepresentation", "refObjectGenerator", "NativeSymbolInfo"))) return()
+  if (typeof(value) == "environment" && (is_shared_environment(value) || !is_first_sight(seen, value))) return()
+  if (is.function(value) || (is.atomic(value) && !isS4(value))) return()
+  parts <- labelled_parts(value, label)
+  for (i in seq_along(parts)) if (!is.name(parts[[i]])) check_travels(parts[[i]], names(parts)[[i]], seen)
+}
+
+check_all_travel <- function(values) {
+  if (isFALSE(getOption("ferry.check_travel"))) return()
+  for (i in seq_along(values)) {
+    if (!startsWith(names(values)[[i]], ".__")) check_travels(values[[i]], names(values)[[i]])
+  }
+}
