@@ -1,73 +1,132 @@
-# Workers that stay, and take calls one at a time as the session makes them. They are a run that tasks are added
-# to. It ends when they have been idle for a while, and the next call then starts another.
+# Workers that stay, and take calls one at a time as the session makes them. They are a run that tasks are
+# added to. It ends when they have been idle for a while, and the next call then starts another.
 
 new_pool <- function(fun, place, linger) {
   list2env(list(fun = fun, place = place, linger = linger, collector = NULL, packages = character()))
 }
 
+seconds_now <- function() proc.time()[[3L]]
+
+# TRUE if it holds a pointer.
 write_call <- function(folder, task, value) {
   chunk <- list(before = task - 1, size = 1L, columns = list(list(value)))
   with_file(folder, digits_of(task), function(connection) write_value(chunk, connection))
 }
 
-feed_pool <- function(pool, value) {
+new_ticket <- function(collector, task) {
+  collector$fed <- task
+  collector$news_at <- seconds_now()
+  collector$look_at <- 0
+  list(collector = collector, task = task)
+}
+
+feed_pool <- function(pool, write) {
   collector <- pool$collector
   task <- collector$fed + 1
   status <- with_folder(function(folder) {
-    write_call(folder, task, value)
+    write(folder, task)
+    # After an interrupt nobody knows whether this number was taken, so the run must get no other call.
+    pool$collector <- NULL
     tryCatch(ask_program("_feed", c(option_words(list(inputs = folder, tasks = task)), collector$reference)),
              ferry_bad_input = function(error) NULL) # it has been cleaned away
   })
-  if (isTRUE(status$tasks$total >= task)) list(collector = collector, task = collector$fed <- task)
+  if (!isTRUE(status$tasks$total >= task)) return(NULL)
+  pool$collector <- collector
+  new_ticket(collector, task)
 }
 
-start_pool <- function(pool, value, packages) {
+start_pool <- function(pool, write, packages) {
   packages <- union(pool$packages, packages)
   run <- with_folder(function(folder) {
-    write_call(folder, 1, value)
+    write(folder, 1)
     write_shared(folder, list(fun = pool$fun), list(globals = list()), fails = FALSE)
     write_receipt(folder, list(count = 0L))
     start_calls(folder, 1L, pool$place, packages, "futures", list(linger = pool$linger, keep_going = TRUE))
   })
-  pool$packages <- packages
-  pool$collector <- new_collector(run)
-  pool$collector$fed <- 1
-  list(collector = pool$collector, task = 1)
+  close_pool(pool)
+  list2env(list(packages = packages, workdir = getwd(), collector = new_collector(run)), pool)
+  new_ticket(pool$collector, 1)
 }
 
-# Has `fun(value)` called. Gives a ticket. Packages are installed as a run starts, so new ones need a new run.
-pool_submit <- function(pool, value, packages) {
-  is_ready <- !is.null(pool$collector) && !pool$collector$is_over &&
-    (pool$collector$run$cluster == "local" || all(packages %in% pool$packages))
-  ticket <- if (is_ready) feed_pool(pool, value)
-  if (is.null(ticket)) start_pool(pool, value, packages) else ticket
+has_own_libraries <- function(pool) {
+  identical(pool$collector$run$cluster, "local") &&
+    !any(c("module", "conda", "container") %in% names(pool$place$resources))
 }
 
-has_answer <- function(ticket) {
-  collector <- ticket$collector
-  isTRUE(collector$states[ticket$task] != pending) || ticket$task %in% collector$failed_tasks || collector$is_over
+# A run's folder and packages are settled as it starts.
+can_feed <- function(pool, packages) {
+  if (is.null(pool$collector) || pool$collector$is_over || !identical(pool$workdir, getwd())) return(FALSE)
+  fresh <- setdiff(packages, pool$packages)
+  if (length(fresh) == 0L) return(TRUE)
+  has_own_libraries(pool) && length(find.package(fresh, quiet = TRUE)) == length(fresh)
 }
 
-pool_is_ready <- function(ticket, patience = 0) {
-  if (!has_answer(ticket)) look(ticket$collector, patience, eager = TRUE)
-  has_answer(ticket)
+# Has `fun(value)` called, and gives a ticket. `check` can refuse a value that holds a pointer.
+pool_submit <- function(pool, value, packages, check = function() NULL) {
+  write <- function(folder, task) if (write_call(folder, task, value)) check()
+  ticket <- if (can_feed(pool, packages)) feed_pool(pool, write)
+  if (is.null(ticket)) start_pool(pool, write, packages) else ticket
+}
+
+has_answer <- function(collector, tasks) {
+  states <- as.integer(collector$states)[tasks]
+  !states %in% c(pending, NA) | tasks %in% collector$failed_tasks | collector$is_over
+}
+
+unanswered <- function(collector) which(!has_answer(collector, seq_len(collector$fed)))
+
+# The program cannot stop one task. So a run is stopped when all that it still does is unwanted.
+stop_if_unwanted <- function(collector) {
+  if (collector$is_over || (!isTRUE(collector$is_closed) && is.null(collector$dropped))) return()
+  left <- unanswered(collector)
+  if (!all(left %in% collector$dropped) || (length(left) == 0L && !isTRUE(collector$is_closed))) return()
+  ferry_cancel(collector$run)
+  collector$is_over <- TRUE
+}
+
+look_at_pool <- function(collector, patience = 0) {
+  before <- collector$length
+  began <- seconds_now()
+  look(collector, patience, eager = TRUE)
+  now <- seconds_now()
+  if (collector$length > before) collector$news_at <- now
+  # Callers ask of each call in turn, many times a second, and every look starts a program.
+  collector$look_at <- now + min(5, max(if (patience == 0) now - began, (now - collector$news_at) / 20))
+  stop_if_unwanted(collector)
+}
+
+is_answered <- function(ticket) has_answer(ticket$collector, ticket$task)
+
+pool_is_ready <- function(ticket) {
+  if (!is_answered(ticket) && seconds_now() >= ticket$collector$look_at) look_at_pool(ticket$collector)
+  is_answered(ticket)
 }
 
 # Waits for the value, and gives it once. An error or a crash is a ferry_element_error.
 pool_take <- function(ticket) {
-  while (!pool_is_ready(ticket, 2)) next
   collector <- ticket$collector
+  while (!is_answered(ticket)) look_at_pool(collector, 5)
   collector$said <- Filter(function(note) note$element != ticket$task, collector$said)
   if (!isTRUE(collector$states[ticket$task] == done)) return(errors_of(collector, ticket$task)[[1L]])
   on.exit(collector$values[ticket$task] <- list(NULL))
   collector$values[[ticket$task]]
 }
 
-# Frees the workers, unless they still have calls to make.
+# Nobody will take this value.
+pool_drop <- function(ticket) {
+  collector <- ticket$collector
+  collector$dropped <- c(collector$dropped, ticket$task)
+  if (!is_answered(ticket) && all(unanswered(collector) %in% collector$dropped)) look_at_pool(collector)
+}
+
+# Frees the workers, now or when their last value is taken. Gives the run if it goes on.
 close_pool <- function(pool) {
   collector <- pool$collector
   pool$collector <- NULL
-  if (is.null(collector) || collector$is_over) return(invisible())
-  tasks <- look(collector)$run$tasks
-  if (tasks$waiting + tasks$running == 0L) ferry_cancel(collector$run)
+  if (is.null(collector) || collector$is_over) return(NULL)
+  collector$is_closed <- TRUE
+  # Workers that cannot be reached leave by themselves.
+  tryCatch(if (length(unanswered(collector)) > 0L) look_at_pool(collector) else stop_if_unwanted(collector),
+           ferry_error = function(error) NULL)
+  if (!collector$is_over) collector$run
 }
