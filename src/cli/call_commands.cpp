@@ -41,8 +41,9 @@ int feed_command(const Arguments& arguments) {
     const auto run = named_run(arguments, "_feed");
     Link link(run.cluster, run.project);
     TerminalDialogue dialogue(arguments);
-    send_inputs(link, run.directory, arguments.value("inputs").value_or(""), dialogue);
-    const auto seen = link.ask(op::AddTasks{ref_of(run), number_from<TaskId>(arguments, "tasks")});
+    if (const auto folder = arguments.value("inputs")) send_inputs(link, run.directory, *folder, dialogue);
+    const auto seen =
+        link.ask(op::AddTasks{ref_of(run), {number_from<TaskId>(arguments, "tasks"), arguments.has("last")}});
     print_data(to_json(as_seen(run, seen.status)) + "\n");
     return 0;
 }

@@ -90,7 +90,7 @@ std::vector<Subcommand> subcommands() {
                             {"linger", true},
                             {"directives", true},
                             {"package", true}})},
-            {"_feed", feed_command, {{"inputs", true}, {"tasks", true}}},
+            {"_feed", feed_command, {{"inputs", true}, {"tasks", true}, {"last"}}},
             {"_collect", collect_command, {{"into", true}, {"patience", true}, {"length", true}, {"failed", true}}},
             {"login", login_command, {}},
             {"logout", logout_command, {}},

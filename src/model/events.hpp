@@ -91,7 +91,8 @@ struct Release {
 struct Add {
     static constexpr std::string_view kName = "add";
     TaskId last = 0;
-    void fields(auto& visit) { visit("last", last); }
+    bool is_final = false;  // no more will come, so no worker waits for any
+    void fields(auto& visit) { visit("last", last)("is_final", is_final); }
 };
 
 // A batch of like jobs is about to be submitted.

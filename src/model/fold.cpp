@@ -30,6 +30,7 @@ public:
     }
 
     void operator()(const event::Add& add) {
+        epoch_.has_all_tasks |= add.is_final;
         if (add.last <= ledger_.tasks || add.last > kMaxTasks) return;
         ledger_.open.add({}, RangeSet(ledger_.tasks + 1, add.last));
         ledger_.tasks = add.last;

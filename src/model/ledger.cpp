@@ -42,7 +42,7 @@ std::size_t Ledger::worker_count() const {
 
 bool Ledger::awaits_tasks() const {
     const auto works = [&](const Seat& seat) { return seat.joined() && is_worker(seat); };
-    return terms().linger > 0 && accepts_work() && std::ranges::any_of(seats, works);
+    return accepts_tasks() && std::ranges::any_of(seats, works);
 }
 
 const Host* Ledger::host(const std::string& name) const { return find_by(epoch.hosts, name, &Host::name); }

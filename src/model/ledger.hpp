@@ -98,6 +98,7 @@ struct Epoch {
     std::optional<Seconds> ended_at;
     bool notified = false;
     bool closed = false;
+    bool has_all_tasks = false;
 
     void fields(auto& visit) {
         visit("terms", terms)("began_at", began_at)("started", started)("timing", timing);
@@ -106,7 +107,7 @@ struct Epoch {
         visit("pardoned", pardoned)("barren_rounds", barren_rounds)("progress_at", progress_at);
         visit("lost_a_job", lost_a_job)("closers", closers)("worker_cap", worker_cap)("time_cap", time_cap);
         visit("trouble", trouble)("mailed", mailed)("stop", stop)("ended_at", ended_at)("notified", notified);
-        visit("failing", failing)("closed", closed);
+        visit("failing", failing)("closed", closed)("has_all_tasks", has_all_tasks);
     }
 };
 
@@ -131,6 +132,7 @@ struct Ledger {
     [[nodiscard]] const Site& site() const { return epoch.terms.site; }
     [[nodiscard]] bool ended() const { return epoch.ended_at.has_value(); }
     [[nodiscard]] bool accepts_work() const { return !ended() && !epoch.stop; }
+    [[nodiscard]] bool accepts_tasks() const { return terms().linger > 0 && accepts_work() && !epoch.has_all_tasks; }
     [[nodiscard]] const Seat* seat(SeatId id) const;
     [[nodiscard]] const Seat* seat_of(EntryNumber worker) const;
     [[nodiscard]] const Batch* batch(EntryNumber id) const;

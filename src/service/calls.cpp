@@ -57,10 +57,9 @@ void move_inputs_in(const std::string& run_directory) {
         throw SystemError("move the inputs to " + run_directory);
 }
 
-void add_tasks(RunHandle& run, TaskId last) {
+void add_tasks(RunHandle& run, const event::Add& add) {
     run.log.transact([&](const Ledger& ledger) {
-        const bool is_open = ledger.accepts_work() && ledger.terms().linger > 0;
-        return is_open && last > ledger.tasks ? Events{event::Add{last}} : Events();
+        return ledger.accepts_tasks() && (add.last > ledger.tasks || add.is_final) ? Events{add} : Events();
     });
     const auto done = run.ledger().done();
     const auto folder = calls_folder(run.directory.path());

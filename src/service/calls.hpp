@@ -23,8 +23,8 @@ void put_input(const std::string& run_directory, const std::string& name, std::u
 // On this machine, without copying. False if that cannot be done.
 bool link_input(const std::string& run_directory, const std::string& name, const std::string& source);
 void move_inputs_in(const std::string& run_directory);
-// Makes the run's tasks go up to `last`, unless it takes no more.
-void add_tasks(RunHandle& run, TaskId last);
+// Does nothing if the run takes no more.
+void add_tasks(RunHandle& run, const event::Add& add);
 
 // Gives what is new, each part with its place in the whole. What lies beyond the cursor's length counts for nothing.
 void give_results(Watch& watch, ResultsCursor& cursor, const std::function<void(std::uint64_t, std::string)>& visit);

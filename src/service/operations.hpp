@@ -404,13 +404,13 @@ struct PutInput {
     void fields(auto& visit) { visit("directory", directory)("name", name)("offset", offset)("data", data); }
 };
 
-// The status has fewer tasks than `last` if the run takes no more.
+// The status has fewer tasks than were asked for if the run takes no more.
 struct AddTasks {
     static constexpr std::string_view kName = "add_tasks";
     using Reply = reply::Progress;
     RunRef run;
-    TaskId last = 0;
-    void fields(auto& visit) { visit("run", run)("last", last); }
+    event::Add add;
+    void fields(auto& visit) { visit("run", run)("add", add); }
 };
 
 struct Results {

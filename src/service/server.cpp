@@ -202,7 +202,7 @@ private:
     }
 
     reply::Progress serve(const op::AddTasks& asked) {
-        add_tasks(open(asked.run).watch.run(), asked.last);
+        add_tasks(open(asked.run).watch.run(), asked.add);
         return {refreshed(asked.run).status()};
     }
 

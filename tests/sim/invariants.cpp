@@ -17,6 +17,7 @@ public:
     void perform() {
         replay();
         if (!ledger_.epoch.closed) return require(false, "ends: the run was never closed");
+        require(ledger_.tasks == run_.spec.tasks + run_.added, "no loss: a task that was added is not counted");
         check_results();
         check_nothing_was_lost();
         check_stop();
@@ -189,7 +190,9 @@ Strings check(World& world) {
 Strings simulate(std::uint64_t seed, bool print_log) {
     Dice dice(seed);
     auto scenario = make_scenario(dice);
-    World world(std::move(scenario), dice.any());
+    const auto world_seed = dice.any();
+    maybe_linger(scenario, dice);
+    World world(std::move(scenario), world_seed);
     if (!world.play()) world.complain("ends: something still moves after a month");
     auto faults = check(world);
     if (print_log) print_logs(world);

@@ -73,4 +73,8 @@ Scenario make_scenario(Dice& dice) {
     return scenario;
 }
 
+void maybe_linger(Scenario& scenario, Dice& dice) {
+    if (!scenario.dependant && dice.chance(0.1)) scenario.terms.linger = dice.pick({2.0, 20.0});
+}
+
 }  // namespace ferry::sim

@@ -50,7 +50,7 @@ std::unique_ptr<RunHandle> World::open(SimRun& run) {
 
 void World::submit(SimRun& run, bool blocked) {
     run.spec.uid = run.path;
-    run.spec.tasks = static_cast<TaskId>(run.truth.size());
+    run.spec.tasks = run.terms.linger > 0 ? 1 : static_cast<TaskId>(run.truth.size());
     run.stories.resize(run.truth.size());
     for (const auto* name : {"", "/log", "/spare"}) disk_.plant(run.path + name);
     const auto handle = open(run);
@@ -121,7 +121,7 @@ void World::meddle(SimRun& run) {
     const auto handle = open(run);
     const auto& ledger = handle->ledger();
     if (ledger.epoch.closed) {
-        if (ledger.succeeded() || run.epochs > 2 || run.refused) return;
+        if (ledger.succeeded() || run.epochs > 2 || run.refused || run.terms.linger > 0) return;
         disk_.remove(run.path + "/full");
         ++run.epochs;
         auto terms = run.terms;
@@ -135,6 +135,21 @@ void World::meddle(SimRun& run) {
         Repairer repairer(*handle);
         repairer.list(now());
         repairer.tend();
+    }
+}
+
+// Some tasks come just as the workers give up waiting.
+void World::feed(SimRun& run) {
+    for (bool is_open = !run.refused; is_open && run.added + 1 < run.truth.size();) {
+        fibers_.sleep(dice_.chance(0.2) ? dice_.between(0, 2 * run.terms.linger) : 0);
+        command([&] {
+            const auto handle = open(run);
+            const event::Add add{run.added + 2, run.added + 2 == run.truth.size() && dice_.chance(0.5)};
+            handle->log.transact([&](const Ledger& ledger) { return ledger.accepts_tasks() ? Events{add} : Events(); });
+            is_open = handle->ledger().tasks == add.last;
+            run.added += is_open ? 1 : 0;
+            Repairer(*handle).tend();
+        });
     }
 }
 
@@ -159,6 +174,7 @@ bool World::play() {
                          .truth = std::vector<TaskTruth>(scenario_.tasks.size(), {.seconds = 0.1})};
             command([&] { submit(runs_.emplace_back(std::move(child)), true); });
         }
+        if (scenario_.terms.linger > 0) feed(runs_[0]);
         if (scenario_.attended) attend();
     });
     return fibers_.run(30 * kDay);

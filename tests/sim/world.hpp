@@ -30,6 +30,7 @@ struct SimRun {
     std::vector<TaskStory> stories;
     std::set<EntryNumber> cut_off_workers;
     std::vector<const Census*> runners;
+    TaskId added = 0;
     unsigned epochs = 1;
     unsigned notifications = 0;
     bool cancelled = false;
@@ -67,6 +68,7 @@ private:
     void serve_as_worker(SimRun& run, RunHandle& handle, SimJob& job, SeatId seat, const JobIdentity& self);
     void command(const std::function<void()>& body);
     void meddle(SimRun& run);
+    void feed(SimRun& run);
     void attend();
 
     Scenario scenario_;
