@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import laptop, million, output, packing, slurm, spawn, warm
+from . import lapply, laptop, million, output, packing, slurm, spawn, warm
 from .sandbox import BenchError
 
 
@@ -29,6 +29,7 @@ def main() -> int:
         "slurm": lambda: slurm.measure(options.tasks or 1000),
         "laptop": lambda: laptop.measure(options.tasks or 10_000, options.repeats),
         "warm": lambda: warm.measure(options.tasks or 200, options.repeats),
+        "lapply": lambda: lapply.measure(options.repeats),
         "million": lambda: million.measure(options.tasks or 1_000_000),
         "output": output.measure,
         "packing": packing.measure,
@@ -37,7 +38,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks) + " (default: all)")
     parser.add_argument("--tasks", type=positive, help="another size, as in: million --tasks 10000000")
     parser.add_argument("--repeats", type=positive, default=7,
-                        help="rounds of spawn, laptop and warm (default: 7)")
+                        help="rounds of spawn, laptop, warm and lapply (default: 7)")
     options: argparse.Namespace = parser.parse_args()
     for name in options.names:
         if name not in benchmarks:

@@ -38,19 +38,20 @@ need_packages() {
 }
 
 # Makes build/tools/NAME, one environment a program, so that their libraries cannot conflict.
-need_tools() { # [NAME:]PACKAGE=VERSION...
-  local tool folder
+need_tools() { # [NAME:]PACKAGE=VERSION[,PACKAGE=VERSION...]...
+  local tool folder packages
   for tool; do
     folder=$PWD/build/tools/${tool%%[:=]*}
     tool=${tool#*:}
     [[ ! -e $folder/installed-${tool#*=} ]] || continue
     if ! command -v micromamba >/dev/null; then
-      echo "There is no micromamba to install ${tool%=*} with, so its tests will be skipped." >&2
+      echo "There is no micromamba to install ${tool%%=*} with, so its tests will be skipped." >&2
       continue
     fi
     echo "Installing with micromamba: $tool" >&2
     rm -rf "$folder" # another version, or half of one
-    micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$tool" >&2 ||
+    IFS=, read -ra packages <<<"$tool"
+    micromamba create -q -y -p "$folder" --override-channels -c conda-forge "${packages[@]}" >&2 ||
       { echo "error: cannot install $tool: micromamba failed, as shown above" >&2; exit 1; }
     touch "$folder/installed-${tool#*=}"
   done
