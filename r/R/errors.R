@@ -48,7 +48,7 @@ crash_error <- function(element, label, reason, signal, last_words = NULL) {
 # The rows of the failed tasks, by number. The first few have what R said as it died.
 failures_of <- function(collector, wanted) {
   wanted <- intersect(wanted, collector$failed_tasks)
-  rows <- if (length(wanted) > 0L) ask_program("tasks", c(collector$reference, "--failed"))
+  rows <- if (length(wanted) > 0L) ask_program("tasks", c(collector$reference, "--failed")) else list()
   names(rows) <- vapply(rows, function(row) digits_of(row$task), "")
   rows <- rows[names(rows) %in% digits_of(wanted)]
   for (task in utils::head(names(Filter(function(row) row$reason == "exit", rows)), most_logs_read)) {
