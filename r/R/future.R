@@ -45,7 +45,7 @@ order_for <- function(future) {
 }
 
 needs_of_order <- function(order) {
-  code <- as.function(list(order$expr), emptyenv())
+  code <- as.function(list(order$expr), baseenv())
   find_needs(c(list(code), unclass(order$globals), order$plan))
 }
 

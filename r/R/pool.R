@@ -77,10 +77,10 @@ unanswered <- function(collector) which(!has_answer(collector, seq_len(collector
 
 # The program cannot stop one task. So a run is stopped when all that it still does is unwanted.
 stop_if_unwanted <- function(collector) {
-  if (collector$is_over || (!isTRUE(collector$is_closed) && is.null(collector$dropped))) return()
+  if (is.null(collector$dropped)) return()
   left <- unanswered(collector)
-  if (!all(left %in% collector$dropped) || (length(left) == 0L && !isTRUE(collector$is_closed))) return()
-  ferry_cancel(collector$run)
+  if (length(left) == 0L || !all(left %in% collector$dropped)) return()
+  suppressMessages(ferry_cancel(collector$run))
   collector$is_over <- TRUE
 }
 
@@ -119,14 +119,12 @@ pool_drop <- function(ticket) {
   if (!is_answered(ticket) && all(unanswered(collector) %in% collector$dropped)) look_at_pool(collector)
 }
 
-# Frees the workers, now or when their last value is taken. Gives the run if it goes on.
+# The workers leave once they have no call to make. Gives the run if they still have some.
 close_pool <- function(pool) {
   collector <- pool$collector
   pool$collector <- NULL
   if (is.null(collector) || collector$is_over) return(NULL)
-  collector$is_closed <- TRUE
-  # Workers that cannot be reached leave by themselves.
-  tryCatch(if (length(unanswered(collector)) > 0L) look_at_pool(collector) else stop_if_unwanted(collector),
-           ferry_error = function(error) NULL)
-  if (!collector$is_over) collector$run
+  # Those that cannot be reached only linger first.
+  run <- tryCatch(ask_program("_feed", c("--last", collector$reference)), ferry_error = function(error) NULL)
+  if (length(unanswered(collector)) > 0L && isTRUE(run$tasks$waiting + run$tasks$running > 0L)) run
 }

@@ -1,3 +1,4 @@
+skip_without_program()
 skip_if_not_installed("future")
 future <- future::future
 value <- future::value
@@ -5,17 +6,13 @@ resolved <- future::resolved
 
 local_plan <- function(..., strategy = future::tweak(ferry, ...), frame = parent.frame()) {
   future::plan(strategy, substitute = FALSE)
-  end <- function() {
-    future::plan(future::sequential)
-    close_unplanned_pools()
-  }
-  do.call(on.exit, list(as.call(list(end)), add = TRUE), envir = frame)
+  withr::defer(end_plan(), frame)
 }
 
-eventually <- function(is_so) {
-  deadline <- Sys.time() + 120
-  while (!is_so() && Sys.time() < deadline) Sys.sleep(0.05)
-  is_so()
+# No command ends at the top level in a test, which is when an older future's plans are looked at.
+end_plan <- function() {
+  future::plan(future::sequential)
+  close_unplanned_pools()
 }
 
 # It ends when the file `gate` is made.
@@ -38,7 +35,7 @@ last_run <- function() max(0L, ferry_status()$id)
 
 in_new_session <- function(...) {
   script <- tempfile(fileext = ".R")
-  writeLines(c("library(future)", "plan(ferry::ferry, workers = 1)", ...), script)
+  writeLines(c("library(future)", "plan(ferry::ferry, workers = 1, linger = 600)", ...), script)
   libraries <- paste0("R_LIBS=", shQuote(paste(.libPaths(), collapse = ":")))
   system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE, stderr = TRUE,
           env = c(libraries, "R_TESTS="))
@@ -50,7 +47,7 @@ test_that("a plan starts nothing, and refuses bad settings", {
   expect_equal(future::nbrOfWorkers(), 3)
   expect_equal(future::nbrOfFreeWorkers(), 3)
   expect_equal(future::nbrOfWorkers(future::tweak(future::tweak(ferry, workers = 2), workers = 5)), 5)
-  expect_output(print(future::plan()), "ferry")
+  expect_output(suppressWarnings(print(future::plan())), "ferry")
   expect_equal(last_run(), before)
   expect_error(future::plan(ferry, workers = 0), "`workers`")
   expect_error(future::plan(ferry, linger = 0), "`linger`")
@@ -157,31 +154,32 @@ test_that("workers that have left are replaced", {
 test_that("a run that is cancelled from outside fails its futures, and no later one", {
   local_plan(workers = 1)
   held <- held_future(tempfile())
-  ferry_cancel(last_run())
+  suppressMessages(ferry_cancel(last_run()))
   expect_error(value(held), "cancelled", class = "ferry_unfinished")
   expect_equal(value(future(1)), 1)
 })
 
 test_that("a change of plan frees the workers once their futures have ended", {
-  local_plan(workers = 1)
+  local_plan(workers = 1, linger = 600)
   gate <- tempfile()
   held <- held_future(gate)
   pid <- pid_at(gate)
-  future::plan(future::sequential)
-  close_unplanned_pools()
+  end_plan()
   file.create(gate)
-  expect_equal(value(held), "let go")
   expect_true(is_gone(pid))
+  expect_equal(value(held), "let go")
 })
 
 test_that("a script frees idle workers as it changes the plan, and as it ends", {
   said <- in_new_session("invisible(value(future(1)))", "plan(sequential)",
-                         "writeLines(ferry::ferry_status('last')$state)")
-  expect_true(said %in% c("done", "cancelled"))
+                         "has_ended <- function() ferry::ferry_status('last')$state == 'done'",
+                         "for (i in 1:600) if (has_ended()) break else Sys.sleep(0.1)", "cat(has_ended())")
+  expect_equal(said, "TRUE")
   expect_length(in_new_session("invisible(value(future(1)))"), 0L)
-  expect_true(ferry_status(last_run())$state %in% c("done", "cancelled"))
-  expect_match(in_new_session("f <- future(Sys.sleep(100))")[[1L]], "goes on")
-  ferry_cancel(last_run())
+  expect_true(eventually(function() ferry_status(last_run())$state == "done"))
+  said <- in_new_session("f <- future(Sys.sleep(100))")
+  expect_match(said[[1L]], "goes on")
+  suppressMessages(ferry_cancel(last_run()))
 })
 
 test_that("cancel() spares other futures, and stops the work when none is left", {
