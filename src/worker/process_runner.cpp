@@ -116,6 +116,7 @@ public:
 
     [[nodiscard]] bool told_to_stop() const override { return stop_signal_is_pending(); }
     [[nodiscard]] bool told_to_yield() const override { return signal_is_pending(local::kNudge); }
+    [[nodiscard]] bool may_idle() const override { return !signal_is_pending(local::kNoIdling); }
     [[nodiscard]] Seconds suspended() const override { return suspended_; }
     [[nodiscard]] Bytes resident() const override { return resident_; }
     [[nodiscard]] std::uint64_t output_length() const override { return output_.length(); }
@@ -480,7 +481,8 @@ private:
 void prepare_to_run_tasks() {
     close_inherited_descriptors();
     restore_default_signals();
-    catch_signals({SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD, SIGCONT, SIGXFSZ, local::kNudge});
+    catch_signals(
+        {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD, SIGCONT, SIGXFSZ, local::kNudge, local::kNoIdling});
     platform::adopt_orphans();
 }
 

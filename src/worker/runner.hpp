@@ -25,6 +25,7 @@ public:
     [[nodiscard]] virtual bool told_to_stop() const = 0;
     // To make way for another run, once the running attempts have ended.
     [[nodiscard]] virtual bool told_to_yield() const = 0;
+    [[nodiscard]] virtual bool may_idle() const { return true; }
     // How long the job has been suspended, which counts against no limit.
     [[nodiscard]] virtual Seconds suspended() const = 0;
     [[nodiscard]] virtual Bytes resident() const = 0;

@@ -66,7 +66,8 @@ bool Worker::wants_more() const { return !stopping_ && (finished_ == 0 || !runne
 
 bool Worker::lingers(const Ledger& ledger, const Seat& seat) const {
     return ledger.accepts_tasks() && now() < busy_at_ + ledger.terms().linger && ledger.open.empty() &&
-           may_work(ledger, seat) && !stopping_ && !runner_->told_to_yield() && appetite().time_left.value_or(1) > 0;
+           may_work(ledger, seat) && !stopping_ && !runner_->told_to_yield() && runner_->may_idle() &&
+           appetite().time_left.value_or(1) > 0;
 }
 
 Seconds Worker::look_interval() const {

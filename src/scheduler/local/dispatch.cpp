@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "scheduler/local/spool.hpp"
 
@@ -26,6 +27,13 @@ SpoolJob* pick_to_yield(Spool& spool, const SpoolJob& blocked, CoresByRun& held)
         if (held[entry.job.run] >= entry.needs.cpus + held[blocked.job.run] + blocked.needs.cpus) pick = &entry;
     }
     return pick;
+}
+
+void end_idling(Spool& spool, const SpoolJob& blocked, std::vector<pid_t>& woken) {
+    for (auto& entry : spool.jobs) {
+        if (entry.job.state != JobState::running || !entry.may_idle || entry.job.run == blocked.job.run) continue;
+        if (!std::exchange(entry.must_not_idle, true)) woken.push_back(entry.shepherd);
+    }
 }
 
 }  // namespace
@@ -60,6 +68,7 @@ std::vector<pid_t> dispatch(Spool& spool, Seconds now) {
                 entry->job.reason = short_of_cores ? "this machine's cores are busy with other runs"
                                                    : "this machine's memory is set aside for other runs";
             }
+            end_idling(spool, next, woken);
             if (auto* generous = pick_to_yield(spool, next, held)) {
                 generous->yields = true;
                 woken.push_back(generous->shepherd);

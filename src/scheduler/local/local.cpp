@@ -151,7 +151,8 @@ private:
                 .not_before = request.delay > 0 ? calendar_time() + request.delay : 0,
                 .shepherd = shepherd,
                 .shepherd_started = platform::facts_of(shepherd).value_or(platform::ProcessFacts()).started,
-                .boot = platform::boot_id()};
+                .boot = platform::boot_id(),
+                .may_idle = request.runs_tasks() && request.terms->linger > 0};
     }
 
     SchedulerSetup setup_;

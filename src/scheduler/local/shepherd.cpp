@@ -75,7 +75,7 @@ private:
                                    .environment = exec_array(assignments).data(),
                                    .parent_death_signal = SIGTERM});
         std::optional<Seconds> deadline;
-        for (bool yields = entry.yields;; sleep_until_signal(deadline || yields ? 0.1 : kHour)) {
+        for (auto told = entry;; sleep_until_signal(deadline || told.yields || told.must_not_idle ? 0.1 : kHour)) {
             int status = 0;
             for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
                 if (ended != child) continue;
@@ -87,9 +87,10 @@ private:
                 deadline = real_clock().now() + kCancelGrace;
             }
             if (deadline && real_clock().now() > *deadline) return JobState::cancelled;
-            if (take_signal(local::kNudge)) yields = look().value_or(entry).yields;
+            if (take_signal(local::kNudge)) told = look().value_or(entry);
             // Repeated, since a worker that is still starting does not hear it.
-            if (yields) kill(child, local::kNudge);
+            if (told.yields) kill(child, local::kNudge);
+            if (told.must_not_idle) kill(child, local::kNoIdling);
         }
     }
 

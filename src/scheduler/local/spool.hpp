@@ -14,6 +14,8 @@ namespace ferry::local {
 
 // Ignored by default, so it cannot kill a process that has yet to catch it.
 constexpr int kNudge = SIGURG;
+// Likewise. To a worker that would wait for more tasks: another run waits for its cores.
+constexpr int kNoIdling = SIGWINCH;
 
 struct SpoolJob {
     Job job;
@@ -29,13 +31,16 @@ struct SpoolJob {
     pid_t shepherd = 0;
     std::uint64_t shepherd_started = 0;
     std::string boot;
-    bool yields = false;     // asked to make way for another run
+    bool yields = false;    // asked to make way for another run
+    bool may_idle = false;  // until another run waits
+    bool must_not_idle = false;
     bool withdrawn = false;  // cancelled by ferry, so nobody will ask what became of it
 
     void fields(auto& visit) {
         visit("job", job)("needs", needs)("machine", machine)("after", after)("script", script)("mail_to", mail_to);
         visit("subject", subject)("not_before", not_before)("started", started)("ended", ended)("shepherd", shepherd);
         visit("shepherd_started", shepherd_started)("boot", boot)("yields", yields)("withdrawn", withdrawn);
+        visit("may_idle", may_idle)("must_not_idle", must_not_idle);
     }
 };
 
