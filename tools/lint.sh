@@ -41,7 +41,7 @@ lint_python() {
 }
 
 lint_r() {
-  need_packages r-base-core r-cran-lintr
+  need_packages r-base-core r-cran-lintr r-cran-pkgload r-cran-testthat r-cran-globals
   project_files '*.R' | xargs -0r Rscript tools/lint.R
 }
 

@@ -2,23 +2,22 @@
 
 ferry_collect <- function(run, .wait = TRUE, .errors = NULL, .progress = NULL) {
   if (!is.null(.errors)) check_errors(.errors)
+  check_flag(.wait, ".wait")
+  check_progress(.progress)
+  if (identical(unname(run), list())) return(run) # what an empty input gave
   collector <- look(new_collector(run))
   if (is.null(collector$receipt$ends)) {
-    fail("Run ", collector$run$id, " served futures, whose values only their own session can have.",
-         class = "ferry_bad_input")
+    refuse("Run ", collector$reference, " served futures, whose values only their own session can have.")
   }
-  if (is.null(.errors)) .errors <- if (isFALSE(.wait)) "return" else collector$receipt$errors
-  gather(collector, !isFALSE(.wait), .errors, .progress)
+  if (is.null(.errors)) .errors <- if (.wait) collector$receipt$errors else "return"
+  gather(collector, .wait, .errors, .progress)
 }
 
 ferry_ok <- function(results) !vapply(results, inherits, TRUE, "ferry_element_error")
 
-check_errors <- function(errors) {
-  if (identical(errors, "stop") || identical(errors, "return")) return(invisible())
-  fail("`.errors` must be \"stop\" or \"return\".", class = "ferry_bad_input")
+counts_of <- function(states) {
+  list(total = length(states), done = sum(states == done), failed = sum(states == failed))
 }
-
-counts_of <- function(states) list(total = length(states), done = sum(states == done), failed = sum(states == failed))
 
 await <- function(collector, progress) {
   bar <- new_progress(progress)

@@ -10,8 +10,10 @@ with_commas <- function(number) formatC(number, format = "d", big.mark = ",", de
 element_label <- function(receipt, element) {
   hint <- receipt$names[element]
   if (!isTRUE(nzchar(hint, keepNA = TRUE)) && element <= length(receipt$hints)) {
-    hint <- format(receipt$hints[element], scientific = FALSE)
+    hint <- receipt$hints[element]
+    if (!is.character(hint)) hint <- format(hint, scientific = FALSE)
   }
+  hint <- iconv(enc2utf8(as.character(hint)), "UTF-8", "UTF-8", "byte") # substr() refuses a stray byte
   number <- sprintf("%.0f", element)
   is_telling <- isTRUE(nzchar(hint, keepNA = TRUE) && hint != number)
   paste0("element ", number, if (is_telling) paste0(" (", substr(hint, 1L, 60L), ")"))
@@ -25,16 +27,20 @@ element_error <- function(element, message, class, ...) {
 # The condition itself, with its classes and fields, so that the user's handlers still catch it.
 own_error <- function(error, element, label) {
   condition <- unclass(error$condition)
+  text <- paste0(label, ": ", paste(error$message, collapse = "\n"))
   condition[c("message", "element", "traceback", "original")] <-
-    list(paste0(label, ": ", paste(error$message, collapse = "\n")), element, error$traceback, error$condition)
-  structure(condition, class = unique(c("ferry_element_error", class(error$condition))))
+    list(text, element, error$traceback, error$condition)
+  classes <- c("ferry_element_error", setdiff(class(error$condition), "condition"), "error", "condition")
+  structure(condition, class = unique(classes))
 }
 
 account_of_death <- function(reason, signal) {
+  meaning <- sprintf(" (%s)", signal_names[names(signal_names) == signal])
   switch(reason,
-    signal = paste0("R crashed with signal ", signal, sprintf(" (%s)", signal_names[names(signal_names) == signal])),
+    signal = paste0("R crashed with signal ", signal, meaning),
     out_of_memory = "R ran out of memory. Ask for more: .resources = list(mem = ...)",
-    timeout = "its task ran out of time. Ask for more: .resources = list(time = ...), which is for one element",
+    timeout = paste("its task ran out of time. Ask for more: .resources = list(time = ...),",
+                    "which is for one element"),
     lost = "its worker died under it, time after time",
     "R quit"
   )
@@ -98,23 +104,23 @@ errors_of <- function(collector, elements) {
 # The first error, with all the results.
 error_of_run <- function(collector, values, unfinished) {
   was_run <- !vapply(values[unfinished], inherits, TRUE, "ferry_unfinished")
-  error <- values[[c(unfinished[was_run], unfinished)[[1L]]]]
+  first <- values[[c(unfinished[was_run], unfinished)[[1L]]]]
+  error <- unclass(first)
   others <- unfinished[was_run][-1L]
   id <- collector$run$id
+  calls <- utils::tail(error[["traceback"]], 6L)
   lines <- c(
     if (any(was_run)) error$message,
     if (length(others) > 0L) {
-      sprintf("%s more failed: %s", with_commas(length(others)), toString(digits_of(utils::head(others, 30L)), 60L))
+      paste(with_commas(length(others)), "more failed:", toString(digits_of(utils::head(others, 30L)), 60L))
     },
     if (!all(was_run)) sprintf("%s elements: %s.", with_commas(sum(!was_run)), why_not_run(collector)),
     sprintf("%s of %s results are kept: ferry_collect(%d, .errors = \"return\")",
             with_commas(length(values) - length(unfinished)), with_commas(length(values)), id),
-    if (length(error$traceback) > 2L) c("Calls:", paste0("  ", substr(utils::tail(error$traceback, 6L), 1L, 70L)))
+    if (length(calls) > 2L) c("Calls:", paste0("  ", substr(calls, 1L, 70L)))
   )
-  classes <- class(error)
-  error <- unclass(error)
   error[c("message", "results", "run")] <- list(paste(lines, collapse = "\n"), values, collector$run)
-  structure(error, class = classes)
+  structure(error, class = class(first))
 }
 
 conditionMessage.ferry_element_error <- function(c) unclass(c)$message

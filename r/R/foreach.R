@@ -4,6 +4,9 @@ registerDoFerry <- function(.on = NULL, .parallel = NULL, .seed = NULL, .resourc
                             .chunk_size = NULL, .progress = NULL) {
   if (!requireNamespace("foreach", quietly = TRUE)) fail("This needs foreach: install.packages(\"foreach\")")
   placement(.on, .parallel, NULL, .resources)
+  check_seed(.seed)
+  check_count(.chunk_size, ".chunk_size")
+  check_progress(.progress)
   settings <- list(.on = .on, .parallel = .parallel, .seed = .seed, .resources = .resources,
                    .chunk_size = .chunk_size, .progress = .progress)
   foreach::setDoPar(do_ferry, settings, function(settings, item) {
@@ -18,23 +21,40 @@ workers_of <- function(on, parallel) {
   as.integer(c(parallel, if (seems_local(on)) max(1L, parallel::detectCores(), na.rm = TRUE) else 100L)[[1L]])
 }
 
-# A function of the loop's variables. Of the caller's frames it keeps only what the body uses, as foreach's other
-# back ends do.
-loop_function <- function(loop, body, where) {
-  variables <- rep(alist(name = ), length(loop$argnames))
-  names(variables) <- loop$argnames
-  variables <- variables[nzchar(names(variables)) & !duplicated(names(variables), fromLast = TRUE)]
-  fun <- as.function(c(variables, list(body)), where)
+# Of the caller's frames it keeps only what the body uses, as foreach's other back ends do.
+used_locals <- function(fun, where, unwanted) {
   kept <- new.env(parent = topenv(where, NULL))
-  for (name in setdiff(suppressWarnings(globals::findGlobals(fun, envir = where, dotdotdot = "return")), loop$noexport)) {
-    if (grepl("^[.][.][0-9]+$", name)) name <- "..."
+  names <- suppressWarnings(globals::findGlobals(fun, envir = where, dotdotdot = "return"))
+  quoted <- Filter(function(name) exists(name, where, mode = "function"), quoted_names(body(fun)))
+  for (name in setdiff(sub("^[.][.][0-9]+$", "...", c(names, quoted)), unwanted)) {
     home <- home_of(name, where, "any")
     if (is.null(home) || is_shared_environment(home) || is_on_search_path(home)) next
     if (name == "...") eval(quote(list(...)), home)
     try(assign(name, get(name, home), kept), silent = TRUE)
   }
-  environment(fun) <- kept
+  kept
+}
+
+# A function of the loop's variables.
+loop_function <- function(loop, body, where) {
+  names <- unique(loop$argnames[nzchar(loop$argnames)])
+  variables <- structure(rep(as.list(formals(function(x) NULL)), length(names)), names = names)
+  fun <- as.function(c(variables, list(body)), where)
+  environment(fun) <- used_locals(fun, where, loop$noexport)
   fun
+}
+
+loop_settings <- function(loop, settings) {
+  own <- as.list(loop$options$ferry)
+  if (!has_all_names(own)) refuse("`.options.ferry` needs names, as in list(seed = 1).")
+  names(own) <- sub("^[.]?", ".", names(own))
+  known <- c(names(settings), ".name")
+  for (name in setdiff(names(own), known)) {
+    refuse("`.options.ferry` cannot set `", name, "`.\n", suggestion_for(name, known))
+  }
+  settings[names(own)] <- own
+  c(settings, list(.errors = if (loop$errorHandling == "stop") "stop" else "return", .export = loop$export,
+                   .packages = loop$packages))
 }
 
 do_ferry <- function(obj, expr, envir, data) {
@@ -44,18 +64,19 @@ do_ferry <- function(obj, expr, envir, data) {
   fun <- loop_function(obj, expr, envir)
   columns <- sapply(names(formals(fun)), function(name) lapply(rows, `[[`, name), simplify = FALSE)
   work <- mapply_work(fun, columns, NULL, "foreach")
-  if (length(columns) == 0L) work <- c(work[names(work) != "count"], count = length(rows))
+  work$count <- length(rows) # a loop may have no variables
   work$unwanted <- obj$noexport
-  own <- as.list(obj$options$ferry)
-  names(own) <- sub("^[.]?", ".", names(own))
-  data[names(own)] <- own
-  data[c(".errors", ".export", ".packages")] <- list(if (obj$errorHandling == "stop") "stop" else "return",
-                                                     obj$export, obj$packages)
-  values <- do.call(carry_out, c(list(quote(work), envir), data))
+  values <- carry_out_with(work, envir, loop_settings(obj, data))
+  # foreach passes on an error as it was raised.
+  lost <- !ferry_ok(values)
+  values[lost] <- lapply(values[lost], function(error) {
+    if (inherits(unclass(error)$original, "error")) unclass(error)$original else error
+  })
   accumulate(values, seq_along(values))
   error <- foreach::getErrorValue(iterator)
   if (obj$errorHandling == "stop" && !is.null(error)) {
-    stop(simpleError(sprintf("task %d failed - \"%s\"", foreach::getErrorIndex(iterator), conditionMessage(error)), expr))
+    text <- sprintf("task %d failed - \"%s\"", foreach::getErrorIndex(iterator), conditionMessage(error))
+    stop(simpleError(text, expr))
   }
   foreach::getResult(iterator)
 }

@@ -5,9 +5,12 @@ least_future <- "future>=1.31.0"
 staying_options <- c("future.plan", "future.debug", "future.journal", "future.startup.script")
 
 future_error <- function(future, text, classes) {
-  label <- if (is.null(future$label)) "A future" else sprintf("The future '%s'", future$label)
-  error <- future::FutureError(paste0(label, " failed: ", text), future = future)
+  error <- future::FutureError(text, future = future)
   structure(error, class = unique(c(classes, class(error))))
+}
+
+title_of_future <- function(future) {
+  if (is.null(future$label)) "A future" else sprintf("The future '%s'", future$label)
 }
 
 # Callers of future know a fault of the back end by its class.
@@ -61,7 +64,7 @@ launch <- function(future, settings) {
   pool <- pool_of(settings)
   if (is.null(pool)) pool <- open_pool(settings)
   check <- function() check_all_travel(c(unclass(order$globals), needs_of_order(order)$locals))
-  ticket <- with_future_errors(future, pool_submit(pool, order, packages_of_order(order, pool), check))
+  ticket <- pool_submit(pool, order, packages_of_order(order, pool), check)
   key <- paste(ticket$collector$reference, ticket$task)
   future$ticket <- c(ticket, list(key = key, futures = pool$futures, pid = Sys.getpid()))
   future$state <- "running"
@@ -72,7 +75,7 @@ launch <- function(future, settings) {
 
 ticket_of <- function(future) {
   if (future$ticket$pid == Sys.getpid()) return(future$ticket)
-  stop(future_error(future, "only the R that made it can collect its value", "ferry_error"))
+  stop(future_error(future, "Only the R that made a future can collect its value.", "ferry_error"))
 }
 
 conclude <- function(future, result) {
@@ -89,7 +92,8 @@ take_result <- function(future) {
     # Those words are for ferry_lapply().
     text <- sub("^element [0-9]+: ", "", conditionMessage(result))
     text <- sub("for one element", "for one future", sub(": .resources", ": resources", text, fixed = TRUE))
-    result <- future_error(future, text, intersect(class(result), c("ferry_crash", "ferry_unfinished")))
+    result <- future_error(future, paste(title_of_future(future), "failed:", text),
+                           intersect(class(result), c("ferry_crash", "ferry_unfinished")))
   }
   conclude(future, result)
 }
@@ -101,8 +105,9 @@ has_ended <- function(future) {
 }
 
 run_future <- function(future, ...) {
-  if (future$state != "created") stop(future_error(future, "it can be launched only once", "ferry_error"))
-  launch(future, future$settings)
+  if (future$state != "created") stop(future_error(future, "A future is launched only once.", "ferry_error"))
+  if (is.null(pool_of(future$settings))) close_unplanned_pools() # the plan may have changed within a command
+  with_future_errors(future, launch(future, future$settings))
 }
 
 # future's own method launches a lazy one, and signals early where that was asked for.
@@ -111,7 +116,7 @@ resolved_future <- function(x, ...) if (has_ended(x)) NextMethod() else FALSE
 result_of_future <- function(future, ...) {
   if (future$state == "created") future::run(future)
   if (!is.null(future$ticket)) take_result(future)
-  if (is.null(future$result)) stop(future_error(future, "it could not be launched", "ferry_error"))
+  if (is.null(future$result)) stop(future_error(future, "This future was not launched.", "ferry_error"))
   if (inherits(future$result, "FutureError")) stop(future$result)
   future$result
 }

@@ -33,13 +33,15 @@ list_futures <- function(backend, ...) {
 interrupt_future <- function(backend, future, ...) {
   ticket <- future$ticket
   if (is.null(ticket)) return(future)
-  error <- future_error(future, "it was cancelled", c("FutureCanceledError", "FutureInterruptError"))
+  error <- future_error(future, paste(title_of_future(future), "was cancelled."),
+                        c("FutureCanceledError", "FutureInterruptError"))
   conclude(future, error)
   with_future_errors(future, pool_drop(ticket))
   future
 }
 
 backend_methods <- list(
+  # future makes a FutureLaunchError of any error here.
   launchFuture = function(backend, future, ...) launch(future, backend$settings),
   listFutures = list_futures,
   interruptFuture = interrupt_future,

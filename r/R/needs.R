@@ -2,8 +2,9 @@
 
 standard_packages <- c("base", "methods", "datasets", "utils", "grDevices", "graphics", "stats")
 # Dispatch reaches their methods, though no code may name them.
-implicit_generics <- c("print", "format", "toString", "summary", "length", "c", "rep", "unique", "xtfrm", "Ops",
-                       "Math", "Summary", "as.character", "as.list", "as.data.frame", "dim", "names")
+implicit_generics <- c("print", "format", "toString", "summary", "length", "c", "rep", "unique", "xtfrm",
+                       "Ops", "Math", "Summary", "as.character", "as.list", "as.data.frame", "dim", "names")
+basic_generics <- c("[", "print", "format")
 longest_list_searched <- 1000L
 
 new_needs <- function() {
@@ -25,6 +26,8 @@ is_shared_environment <- function(where) {
     isNamespace(where) || startsWith(environmentName(where), "package:")
 }
 
+is_unseen_environment <- function(needs, where) !is_shared_environment(where) && is_first_sight(needs, where)
+
 home_of <- function(name, where, mode) {
   while (!identical(where, emptyenv())) {
     if (exists(name, where, mode = mode, inherits = FALSE)) return(where)
@@ -41,21 +44,23 @@ need_variable <- function(needs, name, home) {
   label <- environmentName(home)
   if (startsWith(label, "package:")) return(add_names(needs, "attached", substring(label, 9L)))
   if (identical(home, baseenv()) || isNamespace(home) || startsWith(label, "imports:")) return()
-  is_global <- is_on_search_path(home)
-  if (is_global && name %in% names(needs$globals)) return()
-  if (!is_global && !is_first_sight(needs, list(name, home))) return()
+  kind <- if (is_on_search_path(home)) "globals" else "locals"
+  is_known <- kind == "globals" && name %in% names(needs$globals)
+  if (!is_known && is_first_sight(needs, list(name, home))) take_variable(needs, name, home, kind)
+}
+
+take_variable <- function(needs, name, home, kind) {
   # This forces an argument, whose promise could not be kept elsewhere. One that is missing may go unused.
   value <- tryCatch(list(if (name == "...") eval(quote(list(...)), home) else get(name, home)),
                     error = function(error) NULL)
   if (is.null(value)) return()
   names(value) <- name
-  kind <- if (is_global) "globals" else "locals"
   needs[[kind]] <- c(needs[[kind]], value)
   need_value(needs, value[[1L]])
 }
 
 need_name <- function(needs, name, where, modes = c("any", "function")) {
-  if (!nzchar(name) || nchar(name, "bytes") > 200L) return()
+  if (!could_be_name(name) || name == ".Random.seed") return()
   if (grepl("^[.][.][0-9]+$", name)) name <- "..."
   for (mode in modes) {
     home <- tryCatch(home_of(name, where, if (name == "...") "any" else mode), error = function(error) NULL)
@@ -63,24 +68,24 @@ need_name <- function(needs, name, where, modes = c("any", "function")) {
   }
 }
 
-package_named_by <- function(call) {
-  what <- if (is.name(call[[1L]])) as.character(call[[1L]]) else ""
-  if (length(call) < 2L || !what %in% c("::", ":::", "library", "require", "loadNamespace")) return(NULL)
-  is_bare <- what != "loadNamespace" && !"character.only" %in% names(call)
-  if (is.character(call[[2L]]) || (is_bare && is.name(call[[2L]]))) as.character(call[[2L]])
+need_mentions_in_call <- function(needs, call, where) {
+  add_names(needs, "installed", package_named_by(call))
+  if (length(call) < 2L || !is.character(call[[2L]])) return()
+  if (identical(call[[1L]], quote(get))) need_name(needs, call[[2L]][1L], where)
+  if (identical(call[[1L]], quote(UseMethod))) add_names(needs, "called", call[[2L]])
 }
 
 # The packages that code names, and the functions that it names in quotes, as for do.call().
 need_mentions <- function(needs, code, where) {
-  if (is.character(code) && length(code) == 1L && !is.na(code)) need_name(needs, code, where, "function")
-  if (!is.call(code) && !is.pairlist(code)) return()
-  if (is.call(code)) {
-    add_names(needs, "installed", package_named_by(code))
-    is_get <- identical(code[[1L]], quote(get)) && length(code) == 2L && is.character(code[[2L]])
-    if (is_get) need_name(needs, code[[2L]], where)
-  }
-  parts <- as.list(code)
-  for (i in seq_along(parts)) if (!is.name(parts[[i]])) need_mentions(needs, parts[[i]], where)
+  for (name in quoted_names(code)) need_name(needs, name, where, "function")
+  for (call in Filter(is.call, parts_of(code))) need_mentions_in_call(needs, call, where)
+}
+
+# A formula, or quoted code that a call may evaluate.
+need_code <- function(needs, code) {
+  where <- if (is.environment(environment(code))) environment(code) else globalenv()
+  for (name in unique(all.names(code))) need_name(needs, name, where)
+  need_mentions(needs, if (is.object(code)) unclass(code) else code, where)
 }
 
 need_function <- function(needs, fun) {
@@ -95,31 +100,39 @@ need_function <- function(needs, fun) {
   need_mentions(needs, body(fun), where)
 }
 
-# The packages that hold a class's methods.
 need_classes <- function(needs, value) {
   add_names(needs, "loaded", setdiff(attr(class(value), "package"), ".GlobalEnv"))
   fresh <- setdiff(class(value), needs$classes)
   add_names(needs, "classes", fresh)
-  for (generic in c("[", "print", "format")[length(fresh) > 0L]) {
-    methods <- mget(paste0(generic, ".", fresh), baseenv()[[".__S3MethodsTable__."]], ifnotfound = list(NULL))
-    for (method in methods) if (is.function(method)) need_function(needs, method)
-  }
+  for (class in fresh) add_names(needs, "loaded", owner_of(class))
+}
+
+# Many packages add a method to a class that is not theirs, and loading those would mean installing them.
+owner_of <- function(class) {
+  packages <- setdiff(loadedNamespaces(), "base")
+  generics <- lapply(packages, function(package) {
+    methods <- getNamespaceInfo(package, "S3methods")
+    as.character(methods[methods[, 2L] %in% class, 1L])
+  })
+  is_basic <- vapply(generics, function(names) any(names %in% basic_generics), TRUE)
+  if (any(is_basic)) return(packages[is_basic])
+  is_base <- class %in% c("matrix", "array", "list", "numeric", "integer", "character", "function") ||
+    any(paste0(basic_generics, ".", class) %in% names(baseenv()))
+  if (!is_base && any(lengths(generics) > 0L)) packages[[which.max(lengths(generics))]]
 }
 
 need_value <- function(needs, value) {
   if (is.object(value)) need_classes(needs, value)
   if (is.function(value)) return(need_function(needs, value))
-  if (inherits(value, "formula") && is.environment(environment(value))) {
-    for (name in unique(all.names(value))) need_name(needs, name, environment(value))
-    return(need_mentions(needs, unclass(value), environment(value)))
-  }
-  if (typeof(value) == "environment" && !is_shared_environment(value) && is_first_sight(needs, value)) {
-    value <- contents_of(value)
-  }
-  if (typeof(value) != "list") return()
-  attributes(value) <- NULL
-  for (part in utils::head(value, longest_list_searched)) {
-    if (!missing(part) && (is.recursive(part) || is.object(part))) need_value(needs, part)
+  if (is.language(value)) return(need_code(needs, value))
+  if (typeof(value) == "environment" && is_unseen_environment(needs, value)) value <- contents_of(value)
+  if (typeof(value) == "list") need_parts(needs, value)
+}
+
+need_parts <- function(needs, parts) {
+  attributes(parts) <- NULL
+  for (part in utils::head(parts, longest_list_searched)) {
+    if (!missing(part) && (!is.atomic(part) || is.object(part))) need_value(needs, part)
   }
 }
 
@@ -135,7 +148,8 @@ need_methods <- function(needs) {
   repeat {
     names <- setdiff(ls(globalenv(), all.names = TRUE, sorted = FALSE), names(needs$globals))
     is_wanted <- grepl("^[.]__[ACT]__", names)
-    for (generic in c(implicit_generics, needs$called)) is_wanted <- is_wanted | startsWith(names, paste0(generic, "."))
+    prefixes <- paste0(c(implicit_generics, needs$called), ".")
+    for (prefix in prefixes) is_wanted <- is_wanted | startsWith(names, prefix)
     for (class in needs$classes) is_wanted <- is_wanted | endsWith(names, paste0(".", class))
     before <- length(needs$globals)
     for (name in sort(names[is_wanted], method = "radix")) {
@@ -145,20 +159,24 @@ need_methods <- function(needs) {
   }
 }
 
+exported <- function(names, where) {
+  sapply(unique(names), simplify = FALSE, function(name) {
+    if (!exists(name, where)) refuse("`", name, "` is to be exported, and there is no such object.")
+    get(name, where)
+  })
+}
+
 find_needs <- function(values, export = NULL, packages = NULL, where = globalenv()) {
   needs <- new_needs()
-  for (name in export) {
-    if (!exists(name, where)) fail("`", name, "` is to be exported, and there is no such object.", class = "ferry_bad_input")
-    needs$globals[name] <- list(get(name, where))
-    need_value(needs, needs$globals[[name]])
-  }
-  for (value in values) need_value(needs, value)
+  needs$globals <- exported(export, where)
+  for (value in c(needs$globals, values)) need_value(needs, value)
   need_methods(needs)
   in_order <- rev(.packages())
   attached <- setdiff(c(intersect(in_order, needs$attached), packages), standard_packages)
   loaded <- setdiff(needs$loaded, c(standard_packages, "ferry"))
   # A package that is only named, and is missing here too, may be optional.
   named <- Filter(function(name) length(find.package(name, quiet = TRUE)) > 0L, needs$installed)
+  # This package is not to be installed: a repository's package of that name would be someone else's.
   list(globals = needs$globals, locals = needs$locals, attached = attached, loaded = loaded,
-       packages = setdiff(c(attached, loaded, named), standard_packages))
+       packages = setdiff(c(attached, loaded, named), c(standard_packages, "ferry")))
 }

@@ -25,13 +25,13 @@ feed_pool <- function(pool, write) {
   task <- collector$fed + 1
   status <- with_folder(function(folder) {
     write(folder, task)
-    # After an interrupt nobody knows whether this number was taken, so the run must get no other call.
-    pool$collector <- NULL
+    # After an interrupt or a broken connection, nobody knows whether this number was taken.
+    pool$is_sure <- FALSE
     tryCatch(ask_program("_feed", c(option_words(list(inputs = folder, tasks = task)), collector$reference)),
              ferry_bad_input = function(error) NULL) # it has been cleaned away
   })
   if (!isTRUE(status$tasks$total >= task)) return(NULL)
-  pool$collector <- collector
+  pool$is_sure <- TRUE
   new_ticket(collector, task)
 }
 
@@ -44,7 +44,7 @@ start_pool <- function(pool, write, packages) {
     start_calls(folder, 1L, pool$place, packages, "futures", list(linger = pool$linger, keep_going = TRUE))
   })
   close_pool(pool)
-  list2env(list(packages = packages, workdir = getwd(), collector = new_collector(run)), pool)
+  list2env(list(packages = packages, workdir = getwd(), collector = new_collector(run), is_sure = TRUE), pool)
   new_ticket(pool$collector, 1)
 }
 
@@ -55,7 +55,8 @@ has_own_libraries <- function(pool) {
 
 # A run's folder and packages are settled as it starts.
 can_feed <- function(pool, packages) {
-  if (is.null(pool$collector) || pool$collector$is_over || !identical(pool$workdir, getwd())) return(FALSE)
+  is_open <- !is.null(pool$collector) && !pool$collector$is_over && pool$is_sure
+  if (!is_open || !identical(pool$workdir, getwd())) return(FALSE)
   fresh <- setdiff(packages, pool$packages)
   if (length(fresh) == 0L) return(TRUE)
   has_own_libraries(pool) && length(find.package(fresh, quiet = TRUE)) == length(fresh)
@@ -105,7 +106,7 @@ pool_is_ready <- function(ticket) {
 # Waits for the value, and gives it once. An error or a crash is a ferry_element_error.
 pool_take <- function(ticket) {
   collector <- ticket$collector
-  while (!is_answered(ticket)) look_at_pool(collector, 5)
+  while (!is_answered(ticket)) look_at_pool(collector, 2)
   collector$said <- Filter(function(note) note$element != ticket$task, collector$said)
   if (!isTRUE(collector$states[ticket$task] == done)) return(errors_of(collector, ticket$task)[[1L]])
   on.exit(collector$values[ticket$task] <- list(NULL))

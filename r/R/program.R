@@ -89,8 +89,11 @@ pass_on_interrupt <- function() {
 
 with_way_back <- function(id, how, waiting) {
   withCallingHandlers(waiting, interrupt = function(condition) {
-    message(sprintf("\nRun %d goes on.\n  return to it: %s(%d)\n  stop it:      ferry_cancel(%d)", id, how, id, id))
+    message(sprintf("\nRun %1$d goes on.\n  return to it: %2$s(%1$d)\n  stop it:      ferry_cancel(%1$d)",
+                    id, how))
   })
 }
 
-digits_of <- function(number) format(number, scientific = FALSE, trim = TRUE, digits = 15L, decimal.mark = ".")
+digits_of <- function(number) {
+  format(number, scientific = FALSE, trim = TRUE, digits = 15L, decimal.mark = ".")
+}

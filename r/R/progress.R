@@ -14,8 +14,8 @@ progress_line <- function(run, counts, seconds_left) {
   finished <- counts$done + counts$failed
   filled <- floor(20 * finished / counts$total)
   parts <- c(
-    sprintf("run %d [%s%s] %s/%s", run$id, strrep("=", filled), strrep(" ", 20 - filled), with_commas(finished),
-            with_commas(counts$total)),
+    sprintf("run %d [%s%s] %s/%s", run$id, strrep("=", filled), strrep(" ", 20 - filled),
+            with_commas(finished), with_commas(counts$total)),
     if (counts$failed > 0L) paste(with_commas(counts$failed), "failed"),
     if (!is.null(run$waiting_reason)) paste("waiting:", run$waiting_reason),
     if (!is.null(seconds_left)) paste(short_span(seconds_left), "left")

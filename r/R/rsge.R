@@ -11,12 +11,13 @@ sge_directives <- function() {
   if (nzchar(trimws(line))) paste("#$", gsub("[\r\n]", " ", line))
 }
 
-sge_carry_out <- function(work, njobs, packages, global.savelist, function.savelist, ...) {
+# `saved` has the names from all of Rsge's savelists. Each is looked up as the function would look it up.
+sge_carry_out <- function(work, njobs, packages, saved, ...) {
   work$directives <- sge_directives()
-  if (is.null(global.savelist) && isTRUE(as.logical(getOption("sge.save.global")))) global.savelist <- ls(globalenv())
-  for (name in function.savelist) get(name, environment(work$fun))
+  if (isTRUE(as.logical(getOption("sge.save.global")))) saved <- c(saved, ls(globalenv()))
   check_count(njobs, "njobs")
-  carry_out(work, globalenv(), .resources = list(workers = njobs), .packages = packages, .export = global.savelist, ...)
+  where <- if (is.primitive(work$fun)) globalenv() else environment(work$fun)
+  carry_out(work, where, .resources = list(workers = njobs), .packages = packages, .export = saved, ...)
 }
 
 # Rsge joins what each of its jobs returned. Without a way to do so, the result is base R's.
@@ -26,13 +27,15 @@ sge_join <- function(values, join.method, njobs, batch.size, finish) {
   do.call(join.method, lapply(groups, function(group) finish(values[group])))
 }
 
-sge.parLapply <- function(X, FUN, ..., join.method = NULL, njobs = NULL, batch.size = getOption("sge.block.size", 100),
-                          packages = NULL, global.savelist = NULL, function.savelist = NULL,
+sge.parLapply <- function(X, FUN, ..., join.method = NULL, njobs = NULL,
+                          batch.size = getOption("sge.block.size", 100), packages = NULL,
+                          global.savelist = NULL, function.savelist = NULL, savelist = NULL,
                           cluster = getOption("sge.use.cluster", TRUE), trace = NULL, debug = NULL,
                           file.prefix = NULL) {
   FUN <- match.fun(FUN)
   if (!as.logical(cluster)) return(lapply(X, FUN, ...))
-  values <- sge_carry_out(lapply_work(X, FUN, list(...), "sge"), njobs, packages, global.savelist, function.savelist)
+  saved <- c(global.savelist, function.savelist, savelist)
+  values <- sge_carry_out(lapply_work(X, FUN, list(...), "sge"), njobs, packages, saved)
   if (is.null(join.method)) values else sge_join(values, join.method, njobs, batch.size, identity)
 }
 
@@ -53,26 +56,36 @@ sge.parApply <- function(X, MARGIN, FUN, ..., join.method = NULL, njobs = NULL,
     NULL
   })
   values <- sge.parLapply(X = slices, FUN = FUN, ..., njobs = njobs)
-  if (!is.null(join.method)) return(sge_join(values, join.method, njobs, batch.size, simplify2array))
+  if (!is.null(join.method)) {
+    names(values) <- names(apply(X, MARGIN, length))
+    return(sge_join(values, join.method, njobs, batch.size, function(part) sapply(part, identity)))
+  }
   place <- 0L
   apply(X, MARGIN, function(slice) values[[place <<- place + 1L]])
 }
 
 sge.apply <- sge.parApply
 
-sge.parRapply <- function(X, FUN, ...) sge.parApply(X = X, MARGIN = 1L, FUN = match.fun(FUN), ...)
+sge.parRapply <- function(X, FUN, ...) {
+  FUN <- match.fun(FUN)
+  sge.parApply(X = X, MARGIN = 1L, FUN = FUN, ...)
+}
 
-sge.parCapply <- function(X, FUN, ...) sge.parApply(X = X, MARGIN = 2L, FUN = match.fun(FUN), ...)
+sge.parCapply <- function(X, FUN, ...) {
+  FUN <- match.fun(FUN)
+  sge.parApply(X = X, MARGIN = 2L, FUN = FUN, ...)
+}
 
-sge.submit <- function(func, ..., global.savelist = NULL, function.savelist = NULL, packages = NULL, debug = NULL,
-                       file.prefix = NULL) {
-  work <- mapply_work(match.fun(func), list(), lapply(list(...), quoted_if_code), "sge")
+sge.submit <- function(func, ..., global.savelist = NULL, function.savelist = NULL, savelist = NULL,
+                       packages = NULL, debug = NULL, file.prefix = NULL) {
+  func <- match.fun(func)
+  work <- mapply_work(func, list(), list(...), "sge")
   work$count <- 1L
-  run <- sge_carry_out(work, NULL, packages, global.savelist, function.savelist, .wait = FALSE)
+  run <- sge_carry_out(work, NULL, packages, c(global.savelist, function.savelist, savelist), .wait = FALSE)
   list(jobid = run$id, filename = run$directory)
 }
 
-sge.job.status <- function(jobid, qacct = NULL) as.integer(ferry_status(jobid)$state %in% c("waiting", "running"))
+sge.job.status <- function(jobid, ...) as.integer(ferry_status(jobid)$state %in% c("waiting", "running"))
 
 sge.list.get.result <- function(list, ...) {
   value <- ferry_collect(list$jobid, .errors = "return")[[1L]]

@@ -6,7 +6,7 @@ reference_to <- function(run) {
   if (is.list(run)) run <- run[["id"]]
   if (is_whole(run)) return(digits_of(run))
   if (is.character(run) && length(run) == 1L && !is.na(run)) return(run)
-  fail("`run` must be one run: its number, its name, \"last\", or what started it gave.", class = "ferry_bad_input")
+  refuse("`run` must be one run: its number, its name, \"last\", or what started it gave.")
 }
 
 references_to <- function(runs) {
@@ -30,8 +30,8 @@ status_frame <- function(runs) {
   counts <- rep(list(NA_integer_), 6L)
   names(counts) <- c("total", "waiting", "running", "done", "failed", "cancelled")
   frame_of(lapply(runs, function(run) c(run, run$tasks)),
-           c(list(id = NA_integer_, name = NA_character_, cluster = NA_character_, state = NA_character_), counts,
-             list(waiting_reason = NA_character_, stopped = NA_character_)))
+           c(list(id = NA_integer_, name = NA_character_, cluster = NA_character_, state = NA_character_),
+             counts, list(waiting_reason = NA_character_, stopped = NA_character_)))
 }
 
 ferry_status <- function(run = NULL) {
@@ -40,6 +40,7 @@ ferry_status <- function(run = NULL) {
 }
 
 ferry_tasks <- function(run, failed = FALSE) {
+  check_flag(failed, "failed")
   rows <- ask_program("tasks", c(option_words(list(failed = failed)), "--", reference_to(run)))
   tasks <- frame_of(rows, list(task = NA_integer_, state = NA_character_, reason = NA_character_,
                                exit_code = NA_integer_, attempts = NA_integer_, seconds = NA_real_,
@@ -53,18 +54,26 @@ ferry_tasks <- function(run, failed = FALSE) {
 
 ferry_logs <- function(run, task = NULL, failed = FALSE) {
   check_count(task, "task")
+  check_flag(failed, "failed")
   rows <- ask_program("logs", c(option_words(list(task = task, failed = failed)), "--", reference_to(run)))
   frame_of(rows, list(task = NA_integer_, stdout = NA_character_, stderr = NA_character_))
 }
 
-ferry_cancel <- function(run) invisible(status_frame(ask_program("cancel", c("--", references_to(run)))))
+ask_of_runs <- function(command, runs, options = list()) {
+  references <- references_to(runs)
+  if (length(references) > 0L) ask_program(command, c(option_words(options), "--", references))
+}
+
+ferry_cancel <- function(run) invisible(status_frame(ask_of_runs("cancel", run)))
 
 ferry_clean <- function(run, force = FALSE) {
-  rows <- ask_program("clean", c(option_words(list(force = force)), "--", references_to(run)))
+  check_flag(force, "force")
+  rows <- ask_of_runs("clean", run, list(force = force))
   invisible(frame_of(rows, list(id = NA_integer_, name = NA_character_, cluster = NA_character_)))
 }
 
 ferry_wait <- function(run, .progress = NULL) {
+  check_progress(.progress)
   status <- ask_program("status", c("--", reference_to(run)))
   bar <- new_progress(.progress)
   on.exit(clear_progress(bar))
@@ -73,10 +82,10 @@ ferry_wait <- function(run, .progress = NULL) {
     while (status$state %in% c("waiting", "running") && !isTRUE(status$stale)) {
       show_progress(bar, status, status$tasks)
       Sys.sleep(min(5, 0.1 + (proc.time()[[3L]] - began) / 10))
-      status <- ask_program("status", status$id)
+      status <- ask_program("status", reference_to(status))
     }
     clear_progress(bar)
-    status <- ask_program("wait", status$id, allowed = 0:1)
+    status <- ask_program("wait", reference_to(status), allowed = 0:1)
   })
   complaint <- attr(status, "complaint")
   if (!is.null(complaint)) warning(sub("^error: ", "", paste(complaint, collapse = "\n")), call. = FALSE)
@@ -85,12 +94,12 @@ ferry_wait <- function(run, .progress = NULL) {
 
 ferry_run <- function(script, args = character(), each = list(), table = NULL, .on = NULL, .parallel = NULL,
                       .seed = NULL, .name = NULL, .resources = list(), .wait = TRUE, .progress = NULL) {
-  check_text(script, "script")
+  check_text(if (is.null(script)) "" else script, "script")
+  check_flag(.wait, ".wait")
+  check_progress(.progress)
+  check_sweep(each, table)
   place <- placement(.on, .parallel, .name)
-  resources <- checked_resources(.resources, c(resource_names, "ranks", "nodes", "spawn", "with", "cold", "after_each"))
-  if (length(each) > 0L && (is.null(names(each)) || !all(nzchar(names(each))))) {
-    fail("`each` needs names, as in list(year = 1980:2017).", class = "ferry_bad_input")
-  }
+  resources <- checked_resources(.resources, script_resource_names)
   status <- with_folder(function(folder) {
     # As tables, so that no value is taken for a range, a list or a pattern.
     tables <- c(lapply(seq_along(each), function(i) each[i]), if (is.data.frame(table)) list(table))
@@ -101,7 +110,17 @@ ferry_run <- function(script, args = character(), each = list(), table = NULL, .
     words <- c(option_words(c(options, place$resources, resources)), "--", path.expand(script), cells_of(args))
     ask_program("run", words, hear = function(line) if (!grepl("^  (follow|stop) it", line)) message(line))
   })
-  if (isFALSE(.wait)) status_frame(list(status)) else ferry_wait(status$id, .progress)
+  if (.wait) ferry_wait(status$id, .progress) else status_frame(list(status))
+}
+
+check_sweep <- function(each, table) {
+  if (!is.list(each) && !is.null(each) || !has_all_names(each)) {
+    refuse("`each` is a list, and needs names, as in list(year = 1980:2017).")
+  }
+  for (name in names(each)[lengths(each) == 0L]) refuse("`each` has no values for `", name, "`.")
+  if (!is.null(table) && !is.data.frame(table) && !are_words(table)) {
+    refuse("`table` must be a data frame, or the path of a CSV or TSV file.")
+  }
 }
 
 cells_of <- function(values) {

@@ -29,19 +29,35 @@ serve_read <- function(path, offset = 0) {
 serve_setup <- function(inputs) {
   work <- serve_read(file.path(inputs, "shared"))
   for (package in work$loaded) suppressPackageStartupMessages(loadNamespace(package))
-  for (package in work$attached) suppressPackageStartupMessages(library(package, character.only = TRUE))
+  for (package in work$attached) serve_attach(package, work$stand_ins)
+  # Or foreach would warn that a %dopar% in a call has no back end.
+  if (isNamespaceLoaded("foreach")) asNamespace("foreach")$registerDoSEQ()
   session <- globalenv()
   list2env(work$globals, session)
   if (any(grepl("^[.]__[CT]__", names(work$globals)))) asNamespace("methods")$cacheMetaData(session)
-  options(work$options)
+  options(c(work$options, ferry.in_call = TRUE))
   work$inputs <- inputs
-  work$loop <- do.call(serve_looper, work$arguments, quote = TRUE)
+  work$loop <- do.call(serve_looper, serve_references(work$arguments, quote(more)),
+                       envir = list2env(list(more = work$arguments), parent = baseenv()))
   if (!is.null(work$call)) {
-    work$slices <- list2env(list(FUN = work$fun), parent = session)
-    work$fun <- as.function(c(alist(i = ), work$call), work$slices)
+    work$slices <- list2env(list(FUN = work$fun, more = work$more), parent = session)
+    work$fun <- as.function(c(formals(function(i) NULL), work$call), work$slices)
   }
   work$streams <- if (!is.null(work$seed)) serve_streams(work$seed)
   work
+}
+
+serve_attach <- function(package, stand_ins) {
+  if (package == "ferry" && !requireNamespace(package, quietly = TRUE)) {
+    list2env(stand_ins[setdiff(names(stand_ins), names(globalenv()))], globalenv())
+  } else {
+    suppressPackageStartupMessages(library(package, character.only = TRUE))
+  }
+}
+
+# Code for each of `values`. In a call, the values themselves would go with every warning and deparse().
+serve_references <- function(values, name) {
+  structure(lapply(seq_along(values), function(place) call("[[", name, place)), names = names(values))
 }
 
 serve_chunk <- function(work, task, seed) {
@@ -59,6 +75,7 @@ serve_chunk <- function(work, task, seed) {
 
 # The one loop that runs for every element. Handlers find its place and its values in `batch$frame`.
 serve_looper <- function(...) {
+  list(...) # forced, or a result that keeps its frame would bring all the arguments home
   function(FUN, X, from, to, stream, batch) { # nolint: object_name_linter. A traceback reads as lapply's.
     values <- vector("list", to - from + 1L)
     before <- from - 1L
@@ -91,9 +108,11 @@ serve_task <- function(server, request) {
   }
   has_failed <- FALSE
   repeat {
-    ahead <- as.integer(min(if (passed < request$passed + request$careful) 1 else server$pace, chunk$size - passed))
+    pace <- if (passed < request$passed + request$careful) 1 else server$pace
+    ahead <- as.integer(min(pace, chunk$size - passed))
     now <- proc.time()
-    serve_reply(server, block, c(passed, ahead, chunk$size, has_failed && work$fails, sum((now - began)[-3L])))
+    cpu_seconds <- sum((now - began)[-3L])
+    serve_reply(server, block, c(passed, ahead, chunk$size, has_failed && work$fails, cpu_seconds))
     if (ahead == 0L) break
     block <- serve_batch(work, chunk, passed + 1L, passed + ahead)
     # A process that the call forked, and that came back here, is no server.

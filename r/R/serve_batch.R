@@ -8,10 +8,16 @@ serve_batch <- function(work, chunk, from, to) {
   stream <- serve_stream(work$streams, chunk$before + from - 1)
   error <- tryCatch(withCallingHandlers(
     work$loop(work$fun, chunk$values, from, to, stream, batch),
+    error = function(condition) batch$calls <- sys.calls(),
+    # stop() takes any condition, and one that is no error would end this R.
+    condition = function(condition) {
+      if (inherits(condition, "error") || !identical(sys.function(-1L), stop)) return()
+      list2env(list(calls = sys.calls(), stopped_by = condition), batch)
+      stop("stopped")
+    },
     message = function(condition) serve_note(batch, condition),
-    warning = function(condition) serve_warning(batch, condition),
-    error = function(condition) batch$calls <- sys.calls()
-  ), error = identity)
+    warning = function(condition) serve_warning(batch, condition)
+  ), error = function(error) if (is.null(batch$stopped_by)) error else batch$stopped_by)
   serve_note(batch, NULL)
   while (sink.number() > sinks) sink()
   try(close(batch$printed), silent = TRUE)
@@ -20,8 +26,9 @@ serve_batch <- function(work, chunk, from, to) {
   block <- list(first = chunk$before + from, values = batch$frame$values, said = batch$said)
   if (is.null(error)) return(block)
   block$values <- block$values[seq_len(last - from + 1L)]
-  block$error <- list(condition = error, message = conditionMessage(error), traceback = serve_traceback(batch))
-  cat(sprintf("Error in element %.0f: %s\n", chunk$before + last, block$error$message), file = stderr())
+  text <- conditionMessage(error)
+  block$error <- list(condition = error, message = text, traceback = serve_traceback(batch))
+  cat(sprintf("Error in element %.0f: ", chunk$before + last), text, "\n", sep = "", file = stderr())
   block
 }
 
@@ -34,7 +41,8 @@ serve_note <- function(batch, condition) {
   if (length(text) == 0L && is.null(condition)) return()
   said <- batch$said
   batch$said <- NULL # or the list would be copied for every note
-  said[[length(said) + 1L]] <- list(element = batch$before + batch$frame$i, text = text, condition = condition)
+  element <- batch$before + batch$frame$i
+  said[[length(said) + 1L]] <- list(element = element, text = text, condition = condition)
   batch$said <- said
 }
 

@@ -26,7 +26,8 @@ seems_local <- function(on) {
 
 slice_of <- function(column, indices) {
   indices <- (indices - 1) %% length(column) + 1
-  if (is.object(column) || !is.vector(column)) lapply(indices, function(i) column[[i]]) else unname(column[indices])
+  if (is.vector(column) && !is.object(column)) return(unname(column[indices]))
+  lapply(indices, function(i) column[[i]])
 }
 
 with_file <- function(folder, name, write) {
@@ -66,8 +67,9 @@ write_receipt <- function(folder, receipt) {
 
 write_shared <- function(folder, work, needs, ...) {
   session_options <- options()[intersect(travelling_options, names(.Options))]
-  shared <- list(fun = work$fun, arguments = as.list(work$arguments), call = work$call, seed = work$seed,
-                 globals = needs$globals, attached = needs$attached, loaded = needs$loaded,
+  shared <- list(fun = work$fun, arguments = as.list(work$arguments), more = work$more, call = work$call,
+                 seed = work$seed, globals = needs$globals, attached = needs$attached, loaded = needs$loaded,
+                 stand_ins = if ("ferry" %in% needs$attached) stand_ins(),
                  options = session_options, generator = RNGkind(), ...)
   if (with_file(folder, "shared", function(connection) write_value(shared, connection))) {
     check_all_travel(c(needs$globals, needs$locals, labelled_parts(c(work$arguments, work$more), "...")))
@@ -91,27 +93,32 @@ start_calls <- function(folder, tasks, place, packages, default_name, more = lis
   as_run(ask_program("_call", option_words(options)))
 }
 
-submit_work <- function(work, needs, place, receipt, chunk_size, fails) {
+submit_work <- function(work, needs, place, receipt, chunk_size) {
+  # An error that is returned in place is no failure of its task, unless that is to be retried.
+  fails <- receipt$errors == "stop" || !is.null(place$resources[["retries"]])
   ends <- chunk_ends(work$count, chunk_size, place)
   with_folder(function(folder) {
     offsets <- with_file(folder, "elements", function(connection) write_elements(work, ends, connection))
     write_shared(folder, work, needs, offsets = offsets, fails = fails)
-    write_receipt(folder, c(receipt, list(count = work$count, ends = ends, names = work$names, shape = work$shape,
-                                          hints = hints_of(work$columns[1L][[1L]]))))
+    write_receipt(folder, c(receipt, list(count = work$count, ends = ends, names = work$names,
+                                          shape = work$shape, hints = hints_of(work))))
     start_calls(folder, length(ends), place, needs$packages, work$title,
-                list(keep_going = !fails, directives = work$directives))
+                list(keep_going = receipt$errors == "return", directives = work$directives))
   })
 }
 
 # What names an element in a message, beside its number.
-hints_of <- function(column) if (is.atomic(column) && length(column) <= 1e4 && !isS4(column)) column
+hints_of <- function(work) {
+  column <- work$columns[1L][[1L]]
+  if (is.atomic(column) && length(column) <= 1e4 && !isS4(column)) column
+}
 
 # The run of this name, if it is for the very same call.
 earlier_run <- function(place, fingerprint) {
   collector <- tryCatch(look(new_collector(place$name)), ferry_bad_input = function(error) NULL)
   if (is.null(collector$receipt$fingerprint)) return(NULL)
   run <- collector$run
-  changed <- names(fingerprint)[fingerprint != collector$receipt$fingerprint[names(fingerprint)]]
+  changed <- names(fingerprint)[which(fingerprint != collector$receipt$fingerprint[names(fingerprint)])]
   if (length(changed) > 0L) {
     message(sprintf("The %s changed since run %d (%s), so its results are not reused.",
                     paste(changed, collapse = " and the "), run$id, run$name),
@@ -119,8 +126,8 @@ earlier_run <- function(place, fingerprint) {
     return(NULL)
   }
   if (run$state != "done" && !is.null(place$on) && place$on != run$cluster) {
-    fail(sprintf("Run %d (%s) is unfinished on %s. Use .on = \"%3$s\" to go on with it, or another .name.",
-                 run$id, run$name, run$cluster), class = "ferry_bad_input")
+    refuse(sprintf("Run %d (%s) is unfinished on %s. Use .on = \"%3$s\" to go on with it, or another .name.",
+                   run$id, run$name, run$cluster))
   }
   message(sprintf("Picking up run %d (%s): %s of %s elements are done.", run$id, run$name,
                   with_commas(sum(collector$states == done)), with_commas(collector$receipt$count)))
@@ -131,7 +138,7 @@ earlier_run <- function(place, fingerprint) {
 resume_calls <- function(collector, place) {
   fixed <- c("in", "after", "after_any")
   words <- option_words(place$resources[!names(place$resources) %in% fixed])
-  ask_program("resume", c(collector$run$id, "--detach", words), hear = function(line) {
+  ask_program("resume", c(collector$reference, "--detach", words), hear = function(line) {
     if (!grepl("^(run [0-9]+|  (follow|stop) it)", line)) message(line)
   })
   collector$is_over <- FALSE
@@ -139,30 +146,31 @@ resume_calls <- function(collector, place) {
 }
 
 checked_seed <- function(seed) {
-  if (is.null(seed) || isFALSE(seed)) return(NULL)
-  if (isTRUE(seed)) return(sample.int(.Machine$integer.max, 1L))
-  if (!is_whole(seed)) fail("`.seed` must be one whole number, TRUE or NULL.", class = "ferry_bad_input")
-  as.integer(seed)
+  check_seed(seed)
+  if (isTRUE(seed)) sample.int(.Machine$integer.max, 1L) else if (is.numeric(seed)) as.integer(seed)
 }
 
-carry_out <- function(work, where, .on = NULL, .parallel = NULL, .seed = NULL, .name = NULL, .resources = list(),
-                      .errors = "stop", .wait = TRUE, .export = NULL, .packages = NULL, .chunk_size = NULL,
-                      .progress = NULL) {
+carry_out <- function(work, where, .on = NULL, .parallel = NULL, .seed = NULL, .name = NULL,
+                      .resources = list(), .errors = "stop", .wait = TRUE, .export = NULL, .packages = NULL,
+                      .chunk_size = NULL, .progress = NULL) {
   place <- placement(.on, .parallel, .name, .resources)
   check_errors(.errors)
+  check_flag(.wait, ".wait")
+  check_words(.export, ".export")
+  check_words(.packages, ".packages")
   check_count(.chunk_size, ".chunk_size")
+  check_progress(.progress)
   work$seed <- checked_seed(.seed)
   work$seed_asked <- if (isTRUE(.seed)) TRUE else work$seed
   if (work$count == 0L) return(shaped(list(), work))
+  if (is_nested(place$on)) return(carry_out_here(work, .errors, .wait, exported(.export, where), .packages))
   needs <- find_needs(list(work$fun, work$arguments, work$columns, work$more), .export, .packages, where)
   needs$globals <- needs$globals[!names(needs$globals) %in% work$unwanted]
   fingerprint <- if (!is.null(.name)) fingerprint_of(work, needs)
   collector <- if (!is.null(.name)) earlier_run(place, fingerprint)
   if (is.null(collector)) {
-    # An error that is returned in place is no failure of its task, unless that is to be retried.
-    fails <- .errors == "stop" || !is.null(place$resources[["retries"]])
-    run <- submit_work(work, needs, place, list(fingerprint = fingerprint, errors = .errors), .chunk_size, fails)
-    collector <- new_collector(run)
+    receipt <- list(fingerprint = fingerprint, errors = .errors)
+    collector <- new_collector(submit_work(work, needs, place, receipt, .chunk_size))
   }
-  if (isFALSE(.wait)) collector$run else gather(collector, TRUE, .errors, .progress)
+  if (.wait) gather(collector, TRUE, .errors, .progress) else collector$run
 }

@@ -17,11 +17,18 @@ labelled_parts <- function(value, label) {
   if (typeof(value) != "list") return(slots)
   names <- c(attr(value, "names"), character(length(unclass(value))))[seq_along(unclass(value))]
   attributes(value) <- NULL
-  names(value) <- ifelse(nzchar(names), paste0(label, "$", names), sprintf("%s[[%d]]", label, seq_along(value)))
+  by_place <- sprintf("%s[[%d]]", label, seq_along(value))
+  names(value) <- ifelse(nzchar(names), paste0(label, "$", names), by_place)
   c(slots, value)
 }
 
 # A pointer in an attribute is left alone: data.table and readr keep one there, and do without it.
+is_worth_opening <- function(value, seen) {
+  if (inherits(value, c("classRepresentation", "refObjectGenerator", "NativeSymbolInfo"))) return(FALSE)
+  if (typeof(value) == "environment") return(is_unseen_environment(seen, value))
+  !is.function(value) && (!is.atomic(value) || isS4(value))
+}
+
 check_travels <- function(value, label, seen = new_needs()) {
   if (inherits(value, "connection") || typeof(value) %in% c("externalptr", "weakref")) {
     what <- if (inherits(value, "connection")) "a connection" else "a pointer to this session's memory"
@@ -29,10 +36,7 @@ check_travels <- function(value, label, seen = new_needs()) {
          "Open or make it inside the function. If it is not used, set options(ferry.check_travel = FALSE).",
          class = "ferry_cannot_travel")
   }
-  if (inherits(value, c("classRepresentation", "refObjectGenerator", "NativeSymbolInfo"))) return()
-  if (typeof(value) == "environment" && (is_shared_environment(value) || !is_first_sight(seen, value))) return()
-  if (is.function(value) || (is.atomic(value) && !isS4(value))) return()
-  parts <- labelled_parts(value, label)
+  parts <- if (is_worth_opening(value, seen)) labelled_parts(value, label)
   for (i in seq_along(parts)) if (!is.name(parts[[i]])) check_travels(parts[[i]], names(parts)[[i]], seen)
 }
 

@@ -1,11 +1,12 @@
-# Everything named serve..., cut loose from this package, which a cluster does not have.
-server <- local({
-  package <- topenv()
+# Copies of this package's functions and constants that do not refer to it, since a cluster does not have it.
+cut_loose <- function(names, package) {
   home <- new.env(parent = .BaseNamespaceEnv)
-  for (name in ls(package, pattern = "^serve($|_)")) {
+  for (name in names) {
     value <- package[[name]]
     if (is.function(value)) environment(value) <- home
-    home[[name]] <- value
+    if (!is.environment(value) && !is.object(value)) home[[name]] <- value
   }
   home
-})
+}
+
+server <- cut_loose(ls(topenv(), pattern = "^serve($|_)"), topenv())

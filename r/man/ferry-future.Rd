@@ -39,13 +39,13 @@ program on the workers.
 \section{Faults}{
 An error in a future keeps its classes. These are of class \code{FutureError}, and concern one future:
 \describe{
-  \item{\code{ferry_cannot_travel}}{A global holds a connection or a pointer. It is named, and nothing is
-    submitted.}
   \item{\code{ferry_crash}}{R crashed, quit, or ran out of memory or time.}
   \item{\code{ferry_unfinished}}{The run was stopped first.}
-  \item{\code{ferry_cluster_error}}{The cluster refused or could not be reached. A future that was launched goes
-    on, so call \code{value()} again.}
+  \item{\code{ferry_cluster_error}}{The cluster could not be reached. The future goes on, so call
+    \code{value()} again.}
 }
+A future that cannot be launched is a \code{FutureError} too, from \code{future()} itself. So it is when a global
+holds a connection or a pointer: the global is named, and nothing is submitted.
 }
 \section{Limits}{
 Output and conditions arrive when their future ends, so \pkg{progressr} shows no progress within one.

@@ -151,6 +151,18 @@ test_that("workers that have left are replaced", {
   expect_equal(value(list(early, future(2))), list(1, 2))
 })
 
+test_that("idle workers give way to another run", {
+  # One plan more than the sandbox has cores. All stay open, since each is part of the last.
+  strategies <- lapply(601:605, function(linger) future::tweak(ferry, workers = 1, linger = linger))
+  local_plan()
+  for (i in 1:5) {
+    future::plan(strategies[i:1], substitute = FALSE, .cleanup = FALSE)
+    made <- future(i)
+    expect_true(eventually(function() resolved(made)))
+  }
+  expect_length(open_pools(), 5L)
+})
+
 test_that("a run that is cancelled from outside fails its futures, and no later one", {
   local_plan(workers = 1)
   held <- held_future(tempfile())
