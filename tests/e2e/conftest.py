@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import r_package
 from harness.client import PROGRAM, Ferry
 from harness.repository import Repository
 from harness.testbed import Slurm
@@ -33,6 +34,17 @@ def repository(ferry, tmp_path_factory):
     ferry.configure(mirror=served.url, bioc_mirror=served.url)
     yield served
     served.close()
+
+
+@pytest.fixture(scope="session")
+def r_library(tmp_path_factory):
+    return r_package.install(tmp_path_factory.mktemp("library"))
+
+
+@pytest.fixture
+def r(ferry, r_library):
+    """R sessions in the sandbox, with the ferry package."""
+    return r_package.Sessions(ferry, r_library)
 
 
 @pytest.fixture(scope="session")

@@ -142,13 +142,16 @@ class Ferry:
     def json(self, command, *args, **options):
         return json.loads(self(command, "--json", *args, **options).raw_out)
 
-    def background(self, *args):
+    def spawn(self, *command, cwd=None, env=None):
         output = self.root / f"background.{len(self._background)}"
         with output.open("wb") as file:
-            process = subprocess.Popen(**self.launch_options([self.program, *args]), stdin=subprocess.DEVNULL,
+            process = subprocess.Popen(**self.launch_options(command, cwd, env), stdin=subprocess.DEVNULL,
                                        stdout=file, stderr=file, start_new_session=True)
         self._background.append(process)
         return Background(process, output)
+
+    def background(self, *args):
+        return self.spawn(self.program, *args)
 
     def run(self, *args, **options):
         return self.json("run", *args, **options)
