@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <utility>
 
 #include "scheduler/scripts/asked.hpp"
 
