@@ -47,11 +47,16 @@ run_once <- function(words, hear) {
        output = paste(readLines(output, warn = FALSE, encoding = "UTF-8"), collapse = "\n"))
 }
 
+# They change nothing. A submission that broke off may have been made all the same.
+repeatable_commands <- c("_collect", "wait", "status", "tasks", "logs")
+
 # What the program could not ask for itself. Gives the words to try again with, or NULL.
 remedy_for <- function(words, complaint) {
-  text <- paste(complaint, collapse = "\n")
-  cluster <- sub("(?s).*ferry login ([[:alnum:]_.-]+).*", "\\1", text, perl = TRUE)
-  if (grepl("no terminal", text, fixed = TRUE) && cluster != text && !is.null(secret_asker())) {
+  # One command asks for one code at most. The next logs in, or says that it has no terminal to do so.
+  is_lost <- grepl("^error: (the connection to \\S+ was lost|you are not logged in to \\S+)$", complaint[1L])
+  if (is_lost && words[[1L]] %in% repeatable_commands) return(words)
+  cluster <- sub("^error: you are not logged in to (\\S+), and there is no terminal.*", "\\1", complaint[1L])
+  if (isTRUE(cluster != complaint[1L]) && !is.null(secret_asker())) {
     ferry_login(cluster)
     return(words)
   }
@@ -61,14 +66,22 @@ remedy_for <- function(words, complaint) {
   }
 }
 
+run_with_remedies <- function(words, hear) {
+  remedies <- 0L
+  repeat {
+    began <- seconds_now()
+    reply <- run_once(words, hear)
+    # A wait of days may lose its connection many times.
+    if (seconds_now() - began > 60) remedies <- 0L
+    words <- if (reply$status %in% 2:3 && remedies < 2L) remedy_for(words, reply$complaint)
+    if (is.null(words)) return(reply)
+    remedies <- remedies + 1L
+  }
+}
+
 # Gives the command's JSON. A status among `allowed` is no error.
 ask_program <- function(command, words = character(), allowed = 0L, hear = message) {
-  words <- c(command, "--json", words)
-  reply <- run_once(words, hear)
-  for (round in 1:2) {
-    again <- if (reply$status %in% 2:3) remedy_for(words, reply$complaint)
-    if (!is.null(again)) reply <- run_once(words <- again, hear)
-  }
+  reply <- run_with_remedies(c(command, "--json", words), hear)
   if (reply$status == 130L) pass_on_interrupt()
   if (!reply$status %in% allowed) {
     text <- sub("^error: ", "", paste(reply$complaint, collapse = "\n"))
@@ -88,10 +101,15 @@ pass_on_interrupt <- function() {
 }
 
 with_way_back <- function(id, how, waiting) {
-  withCallingHandlers(waiting, interrupt = function(condition) {
-    message(sprintf("\nRun %1$d goes on.\n  return to it: %2$s(%1$d)\n  stop it:      ferry_cancel(%1$d)",
-                    id, how))
-  })
+  ways <- sprintf("\n  return to it: %2$s(%1$d)\n  stop it:      ferry_cancel(%1$d)", id, how)
+  withCallingHandlers(
+    waiting,
+    interrupt = function(condition) message("\nRun ", id, " goes on.", ways),
+    ferry_cluster_error = function(error) {
+      fail(conditionMessage(error), "\nOnly the wait for run ", id, " has ended.", ways,
+           class = "ferry_cluster_error", data = list(run = id))
+    }
+  )
 }
 
 digits_of <- function(number) {
