@@ -56,7 +56,8 @@ packages_of_order <- function(order, pool) {
   # Searching the code is slow, and it finds only packages that this machine has.
   found <- if (!has_own_libraries(pool)) needs_of_order(order)$packages
   named <- c(order$packages, unlist(lapply(order$plan, `[[`, "package")))
-  c(least_future, setdiff(c(named, found), c(standard_packages, "future")))
+  # As in find_needs(), this package is never to be installed.
+  c(least_future, setdiff(c(named, found), c(standard_packages, "future", "ferry")))
 }
 
 launch <- function(future, settings) {

@@ -77,7 +77,10 @@ need_mentions_in_call <- function(needs, call, where) {
 
 # The packages that code names, and the functions that it names in quotes, as for do.call().
 need_mentions <- function(needs, code, where) {
-  for (name in quoted_names(code)) need_name(needs, name, where, "function")
+  quoted <- quoted_names(code)
+  # This package's ferry() is a plan, which nobody calls by name.
+  if (inherits(get0("ferry", where, "function"), "ferry")) quoted <- setdiff(quoted, "ferry")
+  for (name in quoted) need_name(needs, name, where, "function")
   for (call in Filter(is.call, parts_of(code))) need_mentions_in_call(needs, call, where)
 }
 

@@ -129,7 +129,9 @@ test_that("an object that cannot travel is named, and nothing is submitted", {
   })
   withr::defer(close(journal))
   before <- newest_run()
-  expect_refusal <- function(code, words) expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
+  expect_refusal <- function(code, words) {
+    expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
+  }
   expect_refusal(ferry_lapply(1, direct), "`journal` is a connection")
   expect_refusal(ferry_lapply(1, indirect), "`settings$out$log` is a connection")
   expect_refusal(ferry_lapply(1, enclosing(pointer)), "`held` is a pointer")
@@ -148,4 +150,18 @@ test_that("a connection that is at hand but unused stops nothing", {
     ferry::ferry_sapply(1, function(i) i + 1)
   })
   expect_identical(use(), 2)
+})
+
+test_that("the word \"ferry\" in a function asks nothing of the cluster", {
+  wordy <- at_prompt(function(i) c(paste("ferry", i), intersect("ferry", .packages())))
+  expect_length(unlist(find_needs(list(wordy))), 0L)
+  expect_identical(ferry_lapply(1, wordy), list("ferry 1"))
+  at_prompt(ferry <- function() "the user's own")
+  expect_identical(ferry_sapply(1, at_prompt(function(i) do.call("ferry", list()))), "the user's own")
+})
+
+test_that("a future never has a package of this one's name installed", {
+  order <- list(expr = quote(ferry::ferry_ok("ferry")), packages = c("ferry", "splines"),
+                plan = list(list(package = "ferry", name = "ferry")))
+  expect_identical(packages_of_order(order, new_pool(NULL, list(), 1)), c(least_future, "splines"))
 })
