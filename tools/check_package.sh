@@ -10,6 +10,10 @@ cd "$1"
 export HOME=$PWD/home NOT_CRAN=true _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
 export _R_CHECK_TESTS_NLINES_=0
 unset "${!XDG_@}"
+# The search for dependency cycles would ask CRAN.
+mkdir -p repository/src/contrib
+touch repository/src/contrib/PACKAGES
+echo "options(repos = c(CRAN = 'file://$PWD/repository'))" >home/.Rprofile
 
 R CMD build "$project/r"
 R CMD check --as-cran --no-manual ferry_*.tar.gz

@@ -5,7 +5,8 @@ refuse <- function(...) fail(..., class = "ferry_bad_input")
 are_words <- function(value) is.character(value) && !anyNA(value) && all(nzchar(value))
 
 check_text <- function(value, name) {
-  if (!is.null(value) && !(are_words(value) && length(value) == 1L)) refuse("`", name, "` must be one string.")
+  if (is.null(value) || (are_words(value) && length(value) == 1L)) return(invisible())
+  refuse("`", name, "` must be one string.")
 }
 
 check_words <- function(value, name) {
@@ -39,7 +40,9 @@ check_seed <- function(seed) {
 
 check_name <- function(name) {
   check_text(name, ".name")
-  if (isTRUE(grepl("^([0-9]+|last)$", name))) refuse("`.name` cannot be a number or \"last\", which mean other runs.")
+  if (isTRUE(grepl("^([0-9]+|last)$", name))) {
+    refuse("`.name` cannot be a number or \"last\", which mean other runs.")
+  }
 }
 
 has_all_names <- function(values) length(values) == 0L || are_words(names(values))

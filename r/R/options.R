@@ -15,16 +15,19 @@ plain_value <- function(value) {
   if (is.list(value)) unlist(lapply(value, plain_value)) else value
 }
 
+texts_for <- function(name, value) {
+  text <- cells_of(value)
+  if (name == "env" && !is.null(names(value))) text <- paste0(names(value), "=", text)
+  if (name == "mail_on") paste(text, collapse = ",") else text
+}
+
 words_for <- function(name, value) {
   option <- paste0("--", chartr("_", "-", name))
   value <- plain_value(value)
   if (is.null(value)) return(NULL)
   if (!is.atomic(value) || anyNA(value)) refuse("`", name, "` must be text, a number or TRUE, with no NA.")
   if (is.logical(value) && name != "env") return(if (isTRUE(value)) option)
-  text <- cells_of(value)
-  if (name == "env" && !is.null(names(value))) text <- paste0(names(value), "=", text)
-  if (name == "mail_on") text <- paste(text, collapse = ",")
-  sprintf("%s=%s", option, text)
+  sprintf("%s=%s", option, texts_for(name, value))
 }
 
 option_words <- function(options) {
@@ -37,7 +40,9 @@ checked_resources <- function(resources, known = resource_names) {
   if (!has_all_names(resources)) refuse("Resources need names, as in list(mem = \"4G\", time = \"2h\").")
   given <- names(resources)
   given[given %in% names(plurals)] <- plurals[given[given %in% names(plurals)]]
-  for (name in setdiff(given, known)) refuse("There is no resource `", name, "`.\n", suggestion_for(name, known))
+  for (name in setdiff(given, known)) {
+    refuse("There is no resource `", name, "`.\n", suggestion_for(name, known))
+  }
   option_words(resources)
   names(resources) <- given
   resources[lengths(resources) > 0L]

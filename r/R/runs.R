@@ -107,7 +107,8 @@ ferry_run <- function(script, args = character(), each = list(), table = NULL, .
     Map(write_table, tables, paths)
     options <- list(on = place$on, name = place$name, rng_seed = checked_seed(.seed), detach = TRUE,
                     table = c(paths, if (is.character(table)) path.expand(table)))
-    words <- c(option_words(c(options, place$resources, resources)), "--", path.expand(script), cells_of(args))
+    words <- c(option_words(c(options, place$resources, resources)), "--", path.expand(script),
+               cells_of(args))
     ask_program("run", words, hear = function(line) if (!grepl("^  (follow|stop) it", line)) message(line))
   })
   if (.wait) ferry_wait(status$id, .progress) else status_frame(list(status))

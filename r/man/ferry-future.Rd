@@ -16,7 +16,7 @@ ferry(..., workers = NULL, on = NULL, resources = list(), linger = 120)
   \item{on}{A cluster's name, or \code{"local"}. By default the option \code{ferry.on}, or else the program's
     default cluster.}
   \item{resources}{What one future needs, and where from, as in \code{list(mem = "4G", time = "2h")}. The names
-    are those of \code{.resources} in \code{ferry_lapply()}.}
+    are those of \code{.resources} in \code{\link{ferry_lapply}}.}
   \item{linger}{The seconds for which an idle worker waits for another future. On a cluster they are billed.}
 }
 \details{
@@ -34,7 +34,7 @@ that must outlive the session, use \code{ferry_lapply()} with \code{.name}.
 
 The cluster needs \pkg{future} 1.31.0 or later, which ferry installs if need be. It need not be the session's
 version. Inside a future, the rest of a nested plan applies; a nested \code{ferry} needs this package and the
-program on the workers.
+program on the workers: ferry installs neither.
 }
 \section{Faults}{
 An error in a future keeps its classes. These are of class \code{FutureError}, and concern one future:

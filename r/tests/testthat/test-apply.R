@@ -61,8 +61,8 @@ test_that("ferry_sapply() names and simplifies as sapply() does", {
 test_that("ferry_mapply() recycles, names and simplifies as mapply() does", {
   expect_as_base(mapply(rep, times = 1:4, x = c("a", "b")), .chunk_size = 3)
   expect_as_base(mapply(function(a, b, by) c(a, b * by), c(x = 1, y = 2), 1:4, MoreArgs = list(by = 2)))
-  expect_as_base(mapply(list, c("p", "q"), factor(c("u", "v")), as.Date("2020-01-01"), n = list(NULL, quote(a)),
-                        MoreArgs = list(none = NULL, quote(pi)), SIMPLIFY = FALSE))
+  expect_as_base(mapply(list, c("p", "q"), factor(c("u", "v")), as.Date("2020-01-01"),
+                        n = list(NULL, quote(a)), MoreArgs = list(none = NULL, quote(pi)), SIMPLIFY = FALSE))
   expect_as_base(mapply(paste, c("a", "b"), data.frame(x = 1, y = 2), USE.NAMES = FALSE))
   expect_warning(sums <- ferry_mapply(`+`, 1:3, 1:2, .parallel = 1), "not a multiple")
   expect_identical(sums, c(2L, 4L, 4L))
@@ -87,7 +87,11 @@ test_that("files grow with workers, and not with elements", {
   count_files <- function(elements) {
     run <- ferry_lapply(seq_len(elements), identity, .parallel = 1, .chunk_size = 1, .wait = FALSE)
     expect_identical(ferry_collect(run), as.list(seq_len(elements)))
-    length(dir(run$directory, recursive = TRUE, all.files = TRUE))
+    is_claim <- startsWith(dir(run$directory, recursive = TRUE, all.files = TRUE), "log/")
+    c(claims = sum(is_claim), others = sum(!is_claim))
   }
-  expect_lte(count_files(600), count_files(6))
+  more <- count_files(600) - count_files(6)
+  expect_identical(more[["others"]], 0L)
+  # A worker's claims swell and then halve, and each is an entry in the log.
+  expect_lte(more[["claims"]], 2 * log2(600 / 6))
 })

@@ -2,10 +2,10 @@ expect_bad <- function(code, words) expect_error(code, words, fixed = TRUE, clas
 
 test_that("bad arguments are named without asking the program", {
   withr::local_envvar(FERRY_BIN = "/nowhere/ferry")
-  bad <- list(.on = 1, .on = c("a", "b"), .parallel = 0, .parallel = 1.5, .seed = "a", .seed = NA, .seed = 2^31,
-              .name = "", .name = NA_character_, .name = "last", .name = "12", .errors = "ignore", .wait = "no",
-              .wait = NA, .export = 1, .export = "", .packages = NA, .chunk_size = -1, .progress = "yes",
-              .resources = mean)
+  bad <- list(.on = 1, .on = c("a", "b"), .parallel = 0, .parallel = 1.5, .seed = "a", .seed = NA,
+              .seed = 2^31, .name = "", .name = NA_character_, .name = "last", .name = "12",
+              .errors = "ignore", .wait = "no", .wait = NA, .export = 1, .export = "", .packages = NA,
+              .chunk_size = -1, .progress = "yes", .resources = mean)
   for (i in seq_along(bad)) expect_bad(do.call(ferry_lapply, c(list(1, identity), bad[i])), names(bad)[[i]])
   expect_bad(ferry_lapply(1, identity, .resources = list("4G")), "need names")
   expect_bad(ferry_lapply(1, identity, .resources = list(memory = "4G")), "Did you mean `mem`?")

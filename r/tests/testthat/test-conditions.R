@@ -25,7 +25,9 @@ test_that("output, messages and warnings come back in the order of the elements"
 })
 
 test_that("what a call silences stays silent, and warn = 2 makes errors", {
-  quiet <- function(i) capture.output(suppressWarnings(suppressMessages(c(message("a"), warning("b"), cat("c")))))
+  quiet <- function(i) {
+    capture.output(suppressWarnings(suppressMessages(c(message("a"), warning("b"), cat("c")))))
+  }
   expect_silent(ferry_lapply(1, quiet))
   error <- withr::with_options(list(warn = 2), error_from(ferry_lapply("x", as.numeric)))
   expect_match(conditionMessage(error), "converted from warning")

@@ -4,7 +4,9 @@ fragile <- function(i, deaths) {
   switch(c(deaths[as.character(i)], "")[[1L]],
     segfault = tools::pskill(Sys.getpid(), 11L),
     quit = quit("no"),
-    memory = for (round in 1:1200) if (round == 1) hoard <- rep(i + 0.5, 1e8) else Sys.sleep(0.1 + 0 * hoard[1]),
+    memory = for (round in 1:1200) {
+      if (round == 1) hoard <- rep(i + 0.5, 1e8) else Sys.sleep(0.1 + 0 * hoard[1])
+    },
     stall = Sys.sleep(600)
   )
   i
@@ -24,7 +26,8 @@ test_that("a segfault, quit() or lack of memory loses only its own element", {
     values <- ferry_lapply(1:7, fragile, deaths, .errors = "return", .chunk_size = size, .parallel = 1,
                            .resources = list(mem = "400M"))
     expect_only_lost(values, c(2, 4, 6), c("signal", "exit", "out_of_memory"))
-    expect_match(conditionMessage(values[[2L]]), "element 2: R crashed with signal 11 (a segfault)", fixed = TRUE)
+    expect_match(conditionMessage(values[[2L]]), "element 2: R crashed with signal 11 (a segfault)",
+                 fixed = TRUE)
     expect_match(conditionMessage(values[[6L]]), "out of memory")
   }
 })
@@ -39,8 +42,8 @@ test_that("the element is found among thousands of quick ones, and at a chunk's 
 
 test_that("an element that runs out of memory is given more, if that is allowed", {
   hungry <- function(i) length(c(rep(i + 0.5, 4e7 * (i == 2)), Sys.sleep(2 * (i == 2))))
-  expect_identical(ferry_sapply(1:3, hungry, .chunk_size = 3, .resources = list(mem = "250M", max_mem = "2G")),
-                   c(0L, 40000000L, 0L))
+  resources <- list(mem = "250M", max_mem = "2G")
+  expect_identical(ferry_sapply(1:3, hungry, .chunk_size = 3, .resources = resources), c(0L, 40000000L, 0L))
 })
 
 test_that("an element that runs out of time is named", {

@@ -20,19 +20,25 @@ test_that("the back end tells its name and size", {
 test_that("loops combine as %do% does", {
   expect_as_sequential(foreach(i = 1:3, x = list("a", NULL, quote(b), 4)) %dopar% x)
   expect_as_sequential(foreach(i = 1:150, .combine = rbind) %dopar% c(i, i^2))
-  expect_as_sequential(foreach(i = iterators::icount(4), .combine = "+", .init = 100, .final = sqrt) %dopar% i)
+  expect_as_sequential(
+    foreach(i = iterators::icount(4), .combine = "+", .init = 100, .final = sqrt) %dopar% i
+  )
   expect_as_sequential(foreach(i = integer(), .combine = c) %dopar% i)
   expect_as_sequential(times(3) %dopar% 7)
 })
 
 test_that("loops nest with %:%, and filter with when()", {
-  expect_as_sequential(foreach(i = 1:3, .combine = c) %:% foreach(j = seq_len(i), .combine = "+") %dopar% (i * j))
+  expect_as_sequential(
+    foreach(i = 1:3, .combine = c) %:% foreach(j = seq_len(i), .combine = "+") %dopar% (i * j)
+  )
   expect_as_sequential(foreach(i = 1:3) %:% foreach(j = 1:3) %:% when(i < j) %dopar% c(i, j))
   expect_as_sequential(foreach(i = 1:6, .combine = c) %:% when(i %% 2 == 0) %dopar% i)
 })
 
 test_that("a %dopar% inside a %dopar% runs in its worker, without a warning", {
-  expect_silent(expect_as_sequential(foreach(i = 1:2) %dopar% (foreach(j = 1:2, .combine = c) %dopar% (i * j))))
+  expect_silent(
+    expect_as_sequential(foreach(i = 1:2) %dopar% (foreach(j = 1:2, .combine = c) %dopar% (i * j)))
+  )
 })
 
 test_that(".errorhandling stops, removes or passes", {
@@ -40,7 +46,8 @@ test_that(".errorhandling stops, removes or passes", {
   expect_error(foreach(i = 1:3) %dopar% picky(i), "element 2: not two", class = "two")
   expect_as_sequential(foreach(i = 1:3, .combine = c, .errorhandling = "remove") %dopar% picky(i))
   expect_as_sequential(foreach(i = 1:3, .errorhandling = "pass") %dopar% picky(i))
-  expect_identical(foreach(i = 1:3, .errorhandling = "remove") %dopar% if (i == 2) quit("no") else i, list(1L, 3L))
+  expect_identical(foreach(i = 1:3, .errorhandling = "remove") %dopar% if (i == 2) quit("no") else i,
+                   list(1L, 3L))
 })
 
 test_that("a loop gets its locals, globals and `...`; .export, .noexport and .packages add and take away", {
@@ -63,5 +70,6 @@ test_that(".options.ferry sets one loop's options", {
   expect_identical(foreach(i = 1:2, .options.ferry = list(seed = 5, .name = "loop")) %dopar% runif(1),
                    ferry_lapply(1:2, function(i) runif(1), .seed = 5, .parallel = 1))
   expect_identical(ferry_status("loop")$state, "done")
-  expect_error(foreach(i = 1, .options.ferry = list(wait = FALSE)) %dopar% i, "wait", class = "ferry_bad_input")
+  expect_error(foreach(i = 1, .options.ferry = list(wait = FALSE)) %dopar% i, "wait",
+               class = "ferry_bad_input")
 })

@@ -17,7 +17,8 @@ test_that("errors and output of nested calls come through both", {
     picky <- function(j) if (j == 2) stop(errorCondition("not two", class = "two")) else cat("inner", j, "\n")
     if (i == 1) ferry_lapply(1:3, picky, .errors = "return") else ferry_lapply(2, picky, .wait = i == 2)
   })
-  expect_output(values <- ferry_lapply(1:3, nested, .errors = "return", .parallel = 1), "^inner 1 \ninner 3 $")
+  expect_output(values <- ferry_lapply(1:3, nested, .errors = "return", .parallel = 1),
+                "^inner 1 \ninner 3 $")
   expect_identical(ferry_ok(values[[1L]]), c(TRUE, FALSE, TRUE))
   expect_s3_class(values[[2L]], "two")
   expect_match(conditionMessage(values[[2L]]), "element 2: element 1 (2): not two", fixed = TRUE)

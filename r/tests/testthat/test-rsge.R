@@ -2,7 +2,8 @@ skip_without_program()
 
 test_that("sge.parSapply() and sge.parLapply() return what base R does", {
   expect_identical(sge.parSapply(c(1:25) / 10, function(x) exp(x), njobs = 10), exp(c(1:25) / 10))
-  expect_identical(sge.parSapply(c("a", "b"), "rep", 2, njobs = 1, trace = FALSE), sapply(c("a", "b"), rep, 2))
+  expect_identical(sge.parSapply(c("a", "b"), "rep", 2, njobs = 1, trace = FALSE),
+                   sapply(c("a", "b"), rep, 2))
   expect_identical(sge.parLapply(list(a = 1, b = NULL, c = 3), identity, njobs = 2, join.method = c),
                    list(a = 1, b = NULL, c = 3))
   before <- newest_run()

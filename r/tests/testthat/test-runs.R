@@ -2,9 +2,11 @@ skip_without_program()
 
 test_that("a script's sweep is run, and its status, tasks and logs are data frames", {
   local_folder()
-  writeLines(c("a <- commandArgs(TRUE)", "cat(a, sep = '|')", "if (a[1] == '100000') stop('too many')"), "s.R")
+  writeLines(c("a <- commandArgs(TRUE)", "cat(a, sep = '|')", "if (a[1] == '100000') stop('too many')"),
+             "s.R")
   expect_warning(status <- suppressMessages(
-    ferry_run("s.R", c("{n}", "--say={word}"), each = list(n = c(0.5, 1e5), word = "a,\"b\" 1..3"), .name = "sweep")
+    ferry_run("s.R", c("{n}", "--say={word}"), each = list(n = c(0.5, 1e5), word = "a,\"b\" 1..3"),
+              .name = "sweep")
   ), "failed")
   expect_identical(status[c("name", "cluster", "state", "total", "done", "failed")],
                    data.frame(name = "sweep", cluster = "local", state = "failed", total = 2L, done = 1L,
@@ -26,7 +28,8 @@ test_that("a table's rows are tasks, and one run can wait for another", {
   writeLines("echo \"$1 $2\" > out$FERRY_TASK", "s.sh")
   cases <- data.frame(day = as.Date("2020-01-01") + 0:1, kind = factor(c("u", NA)))
   first <- suppressMessages(ferry_run("s.sh", table = cases, .wait = FALSE))
-  expect_identical(ferry_sapply(c("out1", "out2"), readLines, USE.NAMES = FALSE, .resources = list(after = first)),
+  expect_identical(ferry_sapply(c("out1", "out2"), readLines, USE.NAMES = FALSE,
+                                .resources = list(after = first)),
                    c("2020-01-01 u", "2020-01-02 NA"))
   expect_identical(ferry_wait(first)$state, "done")
   expect_identical(dim(ferry_tasks(first, failed = TRUE)), c(0L, 9L))

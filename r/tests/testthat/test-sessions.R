@@ -22,7 +22,8 @@ test_that("the same call makes only the elements that were cancelled or failed",
   expect_identical(ferry_cancel(run)$state, "cancelled")
   expect_error(ferry_collect(run), "too early.*the run was cancelled")
   file.create("gate")
-  expect_message(values <- ferry_lapply(1:4, picky, .name = "again", .parallel = 1), "1 of 4 elements are done")
+  expect_message(values <- ferry_lapply(1:4, picky, .name = "again", .parallel = 1),
+                 "1 of 4 elements are done")
   expect_identical(values, as.list(1:4 * 10))
   expect_equal(times_made(1:4), c(1, 1, 2, 1), ignore_attr = TRUE)
 })
@@ -99,7 +100,8 @@ test_that("an interrupt leaves the run alive, and says how to return or cancel",
     expect_true(eventually(is_waiting))
     system2("bash", c("-c", shQuote(paste("kill -INT --", sprintf(target, session$get_pid())))))
     run <- newest_run()
-    expect_match(words_of(session), sprintf("Run %1$d goes on.*ferry_collect\\(%1$d\\).*ferry_cancel\\(%1$d", run))
+    expect_match(words_of(session),
+                 sprintf("Run %1$d goes on.*ferry_collect\\(%1$d\\).*ferry_cancel\\(%1$d", run))
     file.create("gate")
     expect_identical(ferry_collect(run), c(10, 20, 30))
     expect_true(all(times_made(1:3) == 1L))
