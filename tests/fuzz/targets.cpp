@@ -1,6 +1,7 @@
 #include "fuzz/targets.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <cstdlib>
 
@@ -10,6 +11,7 @@
 #include "service/wire.hpp"
 #include "store/journal.hpp"
 #include "store/log_entry.hpp"
+#include "store/results_file.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
@@ -43,6 +45,48 @@ Strings journal_samples() {
         encode_record(record, bytes);
     }
     return {bytes, bytes.substr(1, 5)};
+}
+
+File file_holding(std::string_view bytes) {
+    File file(memfd_create("fuzz", MFD_CLOEXEC));
+    file.write(bytes);
+    return file;
+}
+
+std::string results_of(std::string_view bytes) {
+    struct Text : AppendFile {
+        std::string* text = nullptr;
+        void append(std::string_view more) override { text->append(more); }
+        void sync() override {}
+    };
+    std::string written;
+    auto file = std::make_unique<Text>();
+    file->text = &written;
+    ResultsWriter writer(std::move(file));
+    const auto source = file_holding(bytes);
+    writer.add(7, source, 0, bytes.size() / 2, false);
+    writer.add(7, source, bytes.size() / 2, bytes.size(), true);
+    return written;
+}
+
+std::string whole_blocks_of(std::string_view bytes) {
+    const auto file = file_holding(bytes);
+    std::string whole;
+    std::string pieces;
+    const auto keep = [&](std::uint64_t, const std::string& piece) { pieces += piece; };
+    for (auto block = read_block(file, 0, keep); block; block = read_block(file, block->next, keep)) {
+        require(block->size == pieces.size() && block->next <= bytes.size());
+        whole += std::exchange(pieces, {});
+    }
+    return whole;
+}
+
+// As a results file, and as what one holds: a torn file gives only its whole blocks.
+bool results(std::string_view bytes) {
+    const auto written = results_of(bytes);
+    require(whole_blocks_of(written) == bytes);
+    require(whole_blocks_of(written.substr(0, written.size() - 1)) == bytes.substr(0, bytes.size() / 2));
+    return !whole_blocks_of(bytes).empty();
 }
 
 // One entry's body a line.
@@ -167,6 +211,7 @@ Strings wire_samples() {
 
 constexpr Target kTargets[] = {
     {"journal", journal, journal_samples},
+    {"results", results, [] { return Strings{results_of("some values")}; }},
     {"claim_log", claim_log, claim_log_samples},
     {"range", range, [] { return Strings{"1-5,7,9-4000000000", "1980..2017", "-0.5..02.50:0.25"}; }},
     {"units", units, [] { return Strings{"1.5GiB", "500M", "1h30m", "1-12:00:00", "250ms"}; }},
