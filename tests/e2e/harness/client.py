@@ -102,6 +102,9 @@ class Ferry:
         path.chmod(0o755 if executable else 0o644)
         return name
 
+    def read(self, name):
+        return (self.work / name).read_text()
+
     def configure(self, cluster=None, **settings):
         """Changes the user's settings, or their [cluster.NAME] table. None removes a key."""
         self._settings.setdefault(cluster, {}).update(settings)

@@ -231,9 +231,6 @@ class Laptop(Ferry):
 
     # Looking
 
-    def read(self, name):
-        return (self.work / name).read_text()
-
     def files(self):
         return files_under(self.work)
 
