@@ -35,7 +35,7 @@ def test_the_project_is_there_with_its_software_and_changes_come_home(laptop, sl
         assert shell.ask("stty size") == "24 100"
         assert shell.ask("cat notes.txt") == "from home"
         assert shell.ask("Rscript -e 'writeLines(tiny::hello())'") == "tiny 1.0"
-        modules = shell.ask("module -t list")
+        modules = shell.ask("module -t list 2>&1 | cat")
         assert "gdal/" in modules and "r/4.2.2" in modules
         shell.ask("echo from there >>notes.txt; echo new >made.txt")
 
