@@ -51,7 +51,7 @@ direct() {
 compile() {
   check_name
   # The runtime must be of the compiler's release, so the compiler's own is the first choice.
-  root=$(readlink -f "$(command -v mcc)")
+  root=$(readlink -f "$(type -P mcc)")
   root=${root%/bin/*}
   [ -d "$root/runtime/glnxa64" ] || root=${MCRROOT:-$root}
   [ -d "$root/runtime/glnxa64" ] || fail "There is no MATLAB Runtime in $root: set MCRROOT to its folder"

@@ -15,7 +15,7 @@ write() { # MODE FILE; the user's own umask must hold for what they save
 
 add_r_kernel() {
   local r check='q(status = !nzchar(system.file(package = "IRkernel")))'
-  if ! r=$(command -v R) || ! "$r" --slave -e "$check" >/dev/null; then
+  if ! r=$(type -P R) || ! "$r" --slave -e "$check" >/dev/null; then
     echo "Jupyter will have no R kernel: that needs R and its package IRkernel." >&2
     return
   fi </dev/null
@@ -100,9 +100,9 @@ END
 
 serve_rstudio() {
   local rserver r
-  rserver=$(PATH=$PATH:/usr/lib/rstudio-server/bin command -v rserver) ||
+  rserver=$(PATH=$PATH:/usr/lib/rstudio-server/bin type -P rserver) ||
     fail "There is no RStudio Server here."
-  r=$(command -v R) || fail "RStudio needs R, and there is none here."
+  r=$(type -P R) || fail "RStudio needs R, and there is none here."
   export RSTUDIO_DATA_HOME=$private/sessions RS_LOGGER_TYPE=stderr RS_LOG_DIR=$private/log
   configure_rstudio "$rserver"
   (umask 077 && mkdir -p "$private"/{server,database,sessions,log})

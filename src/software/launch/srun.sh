@@ -10,7 +10,7 @@ if [[ -n ${FERRY_SLURM_JOB:-} ]]; then
   if [[ ${SLURM_JOB_ID:-} != "$FERRY_SLURM_JOB" && ${SLURM_NTASKS:-1} == 1 && -z ${SLURM_TASK_PROLOG:-} ]]; then
     export FERRY_SCRIPTS_JOB=${SLURM_JOB_ID:-} SLURM_TASK_PROLOG=$0
   fi
-  real=$(PATH=${PATH//"${0%/*}:"/} command -v srun)
+  real=$(PATH=${PATH//"${0%/*}:"/} type -P srun) # not the function of that name
   SLURM_JOB_ID=$FERRY_SLURM_JOB SLURM_JOBID=$FERRY_SLURM_JOB exec "${real:?there is no srun on PATH}" "$@"
 fi
 
