@@ -23,7 +23,8 @@ cases <- list(
   made_closure = function(i) adder(i),
   made_compiled = function(i) compiler::cmpfun(function(j) i * j),
   method = function(i) area(structure(list(side = i), class = "square")),
-  table = function(i) data.frame(i, word = "caf\\u00e9", level = factor("a"), day = as.Date("2020-01-01") + i),
+  table = function(i) data.frame(i, word = "caf\\u00e9", level = factor("a"), day = as.Date("2020-01-01") + i,
+                                 stringsAsFactors = FALSE),
   formula = function(i) round(coef(lm(mpg ~ I(wt + shift * i), datasets::mtcars)), 6)
 )
 settled <- function(values) lapply(values, function(value) if (is.function(value)) value(7) else value)
