@@ -53,10 +53,12 @@ void set_state(const Record& record, bool is_torque, Job& job) {
         job.state = JobState::held_in_error;
         job.reason = "PBS could not start it" + said;
     } else if (letter == "H") {
-        job.state = record["depend"].empty() ? JobState::held : JobState::waiting;
+        // A job that others wait for has conditions too, which begin with `before`.
+        const bool has_parent = contains("," + record["depend"], ",after");
+        job.state = has_parent ? JobState::waiting : JobState::held;
         job.reason = record["Hold_Types"] == "u" ? "it is on hold; `qrls` frees it"
                                                  : "the site has put it on hold; ask its administrators why" + said;
-        if (!record["depend"].empty()) job.reason = "it waits for another job";
+        if (has_parent) job.reason = "it waits for another job";
     } else if (letter == "Q" || letter == "W" || letter == "T") {
         job.reason = letter == "W" ? "its start time has not come" : "it waits for its turn" + said;
         if (contains(comment, "Can Never Run"))
