@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # matlab.sh direct|compile|compiled FILE [ARGUMENT...]
 mode=$1 file=$2
 shift 2

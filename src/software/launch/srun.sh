@@ -45,13 +45,19 @@ fi
 ((ranks > 1)) || exec "$@"
 
 hosts=${FERRY_HOSTFILE:?srun asks for more ranks than the directives do}
+own=$(mktemp -d) || exit
+trap 'rm -rf "$own"' EXIT
 # As Slurm does, it gives every node a rank before any gets two.
 if ((ranks < ${SLURM_NTASKS:-1})); then
-  hosts=$(mktemp) || exit
-  trap 'rm -f "$hosts"' EXIT
+  hosts=$own/hosts
   awk -v nodes="${nodes:-$ranks}" '!($1 in order) { order[$1] = ++count }
     { print (order[$1] > nodes), ++turn[$1], order[$1], $1 }' "$FERRY_HOSTFILE" |
     sort -n -k1,1 -k2,2 -k3,3 | head -n "$ranks" | sort -n -k3,3 | cut -d' ' -f4 >"$hosts"
+fi
+# Open MPI would fill the slots of Grid Engine's first host, whatever it is told.
+if [[ -n ${PE_HOSTFILE:-} ]]; then
+  uniq -c "$hosts" | awk '{ print $2, $1, "queue UNDEFINED" }' >"$own/slots"
+  PE_HOSTFILE=$own/slots
 fi
 # shellcheck disable=SC2016 # each rank's shell expands it
 mpiexec -n "$ranks" -machinefile "$hosts" sh -c 'SLURM_PROCID=${OMPI_COMM_WORLD_RANK:-$PMI_RANK} exec "$@"' sh "$@"
