@@ -120,7 +120,7 @@ Strings claim_log_samples() {
                                   {event::Settle{3, report}, event::Raise{true}, event::Avoid{"a"}, event::Overdue{3}},
                                   {event::Join{{1, 1}, "5_1", "b", 1}, event::Missed{{1, 2}, {"b"}}, event::Pardon{}},
                                   {event::Withdraw{{1, 2}}, event::Leave{{1, 1}}, event::Refused{1}},
-{event::Add{11, true}},
+                                  {event::Add{11, true}},
                                   {event::Stop{}, event::Mailed{}, event::End{}, event::Close{}}};
     std::string bodies;
     for (const auto& events : log) {
