@@ -1,6 +1,13 @@
 # The functions that mirror base R's. Their capitals are base R's too.
 # nolint start: object_name_linter.
 
+# As list(), but it keeps an empty argument, as in lapply(matrices, "[", 1, ).
+arguments_of <- function(...) {
+  arguments <- as.list(substitute(list(...)))[-1L]
+  for (place in which(!serve_are_empty(arguments))) arguments[place] <- list(...elt(place))
+  arguments
+}
+
 lapply_work <- function(X, FUN, arguments, title = "lapply") {
   check_dots(FUN, arguments)
   if (!is.vector(X) || is.object(X)) X <- as.list(X)
@@ -43,14 +50,14 @@ ferry_lapply <- function(X, FUN, ..., .on = NULL, .parallel = NULL, .seed = NULL
                          .resources = list(), .errors = "stop", .wait = TRUE, .export = NULL,
                          .packages = NULL, .chunk_size = NULL, .progress = NULL) {
   FUN <- match.fun(FUN)
-  carry_out_with(lapply_work(X, FUN, list(...)), parent.frame(), mget(setting_names(), environment()))
+  carry_out_with(lapply_work(X, FUN, arguments_of(...)), parent.frame(), mget(setting_names(), environment()))
 }
 
 ferry_sapply <- function(X, FUN, ..., simplify = TRUE, USE.NAMES = TRUE, .on = NULL, .parallel = NULL,
                          .seed = NULL, .name = NULL, .resources = list(), .errors = "stop", .wait = TRUE,
                          .export = NULL, .packages = NULL, .chunk_size = NULL, .progress = NULL) {
   FUN <- match.fun(FUN)
-  work <- sapply_work(X, FUN, list(...), simplify, USE.NAMES)
+  work <- sapply_work(X, FUN, arguments_of(...), simplify, USE.NAMES)
   carry_out_with(work, parent.frame(), mget(setting_names(), environment()))
 }
 

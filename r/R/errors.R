@@ -101,6 +101,17 @@ errors_of <- function(collector, elements) {
   errors
 }
 
+# For a call that did not find something which this session has.
+export_hint <- function(error, run) {
+  pattern <- "^(object '|could not find function \")([^'\"]+).*(not found|\")$"
+  text <- unclass(error[["original"]])["message"][[1L]]
+  if (!is.character(text) || !isTRUE(grepl(pattern, text, useBytes = TRUE))) return(NULL)
+  name <- sub(pattern, "\\2", text)
+  if (!could_be_name(name) || !exists(name, globalenv(), inherits = FALSE)) return(NULL)
+  sprintf("This session has `%1$s`. To send it, add %2$s = \"%1$s\"", name,
+          if (run$name == "sge") "savelist" else ".export")
+}
+
 # The first error, with all the results.
 error_of_run <- function(collector, values, unfinished) {
   was_run <- !vapply(values[unfinished], inherits, TRUE, "ferry_unfinished")
@@ -111,6 +122,7 @@ error_of_run <- function(collector, values, unfinished) {
   calls <- utils::tail(error[["traceback"]], 6L)
   lines <- c(
     if (any(was_run)) error$message,
+    export_hint(error, collector$run),
     if (length(others) > 0L) {
       paste(with_commas(length(others)), "more failed:", toString(digits_of(utils::head(others, 30L)), 60L))
     },

@@ -6,12 +6,35 @@ text_of <- function(code) {
   deparse(code, control = c("keepNA", "keepInteger", "niceNames", "digits17"))
 }
 
+# Of the frames around code, only the variables that it uses: the others may differ in every session.
+enclosed_by <- function(names, where) {
+  values <- lapply(names, function(name) {
+    home <- home_of(name, where, "any")
+    if (!is.null(home) && !is_shared_environment(home) && !is_on_search_path(home)) named_value(name, home)
+  })
+  unlist(values, recursive = FALSE)
+}
+
+essence_of_function <- function(fun, seen) {
+  where <- environment(fun)
+  if (isS4(fun) || is.null(where) || isNamespace(where)) return(text_of(fun))
+  if (!is_first_sight(seen, fun, where)) return(list(again = number_of(seen, fun, where)))
+  reading <- reading_of(seen, fun)
+  described <- attributes(fun)[names(attributes(fun)) != "srcref"]
+  enclosed <- if (seen$opens_closures) enclosed_by(names_used(reading, where), where)
+  list(reading$text, essence_of(c(reading$embedded, described, enclosed), seen))
+}
+
+essence_of_environment <- function(where, seen) {
+  if (is_shared_environment(where)) return(environmentName(where))
+  if (!is_first_sight(seen, where)) return(list(again = number_of(seen, where, where)))
+  essence_of(contents_of(where), seen)
+}
+
 essence_of <- function(value, seen) {
-  if (is.function(value) || is.language(value)) return(text_of(value))
-  if (typeof(value) == "environment") {
-    if (!is_unseen_environment(seen, value)) return(environmentName(value))
-    value <- contents_of(value)
-  }
+  if (is.function(value)) return(essence_of_function(value, seen))
+  if (is.language(value)) return(text_of(value))
+  if (typeof(value) == "environment") return(essence_of_environment(value, seen))
   if (typeof(value) != "list" && !isS4(value)) return(value)
   described <- lapply(attributes(value), essence_of, seen)
   if (typeof(value) != "list") return(list(if (is.atomic(value)) as.vector(unclass(value)), described))
@@ -28,14 +51,18 @@ essence_of_class <- function(definition) {
   list(slots$slots, slots$prototype, slots$validity, names(slots$contains), methods)
 }
 
-digest_of <- function(value) {
+digest_of <- function(value, seen = list2env(list(opens_closures = TRUE), new_needs())) {
   path <- tempfile("ferry")
   on.exit(unlink(path))
+  essence <- essence_of(value, seen)
+  # The environments that are left are in the attributes of vectors.
+  inner_digest <- function(reference) {
+    if (is.environment(reference) && !inherits(reference, "srcfile")) digest_of(reference, seen) else ""
+  }
   connection <- file(path, "wb")
   # Version 2 writes out compact vectors, so 1:3 is c(1L, 2L, 3L).
-  essence <- essence_of(value, new_needs())
-  serialize(essence, connection, xdr = FALSE, version = 2L, refhook = function(...) "")
-  close(connection)
+  tryCatch(serialize(essence, connection, xdr = FALSE, version = 2L, refhook = inner_digest),
+           finally = close(connection))
   unname(tools::md5sum(path))
 }
 
@@ -47,7 +74,9 @@ fingerprint_of <- function(work, needs) {
   is_code <- startsWith(names, ".__") | vapply(variables, is.function, TRUE)
   # The width differs between terminals, and only lays out what is printed.
   options <- lapply(setdiff(travelling_options, c("width", "expressions")), getOption)
-  c("function" = digest_of(list(work$fun, variables[is_code], sort(needs$attached, method = "radix"))),
+  # What these functions enclose is among the variables, and counts as data.
+  code <- list(work$fun, variables[is_code], sort(needs$attached, method = "radix"))
+  c("function" = digest_of(code, list2env(list(opens_closures = FALSE), new_needs())),
     data = digest_of(list(work$columns, work$labels, work$arguments, work$more, work$names, work$shape,
                           variables[!is_code])),
     seed = digest_of(work$seed_asked), options = digest_of(options), folder = digest_of(getwd()))

@@ -24,9 +24,7 @@ workers_of <- function(on, parallel) {
 # Of the caller's frames it keeps only what the body uses, as foreach's other back ends do.
 used_locals <- function(fun, where, unwanted) {
   kept <- new.env(parent = topenv(where, NULL))
-  names <- suppressWarnings(globals::findGlobals(fun, envir = where, dotdotdot = "return"))
-  quoted <- Filter(function(name) exists(name, where, mode = "function"), quoted_names(body(fun)))
-  for (name in setdiff(sub("^[.][.][0-9]+$", "...", c(names, quoted)), unwanted)) {
+  for (name in setdiff(names_used(reading_of(new_needs(), fun), where), unwanted)) {
     home <- home_of(name, where, "any")
     if (is.null(home) || is_shared_environment(home) || is_on_search_path(home)) next
     if (name == "...") eval(quote(list(...)), home)

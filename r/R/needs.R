@@ -9,13 +9,23 @@ longest_list_searched <- 1000L
 
 new_needs <- function() {
   list2env(list(globals = list(), locals = list(), attached = character(), loaded = character(),
-                installed = character(), called = character(), classes = character(), seen = list()))
+                installed = character(), called = character(), classes = character(),
+                seen = new.env(), sightings = 0L, readings = list()))
 }
 
-is_first_sight <- function(needs, thing) {
-  for (other in needs$seen) if (identical(other, thing, ignore.srcref = FALSE)) return(FALSE)
-  needs$seen[[length(needs$seen) + 1L]] <- thing
-  TRUE
+# Things are numbered as they are first seen. They are filed by the environment that they are, or belong to.
+number_of <- function(needs, thing, home) {
+  address <- format.default(home)
+  filed <- needs$seen[[address]]
+  for (other in filed) if (identical(other$thing, thing, ignore.srcref = FALSE)) return(other$number)
+  needs$sightings <- needs$sightings + 1L
+  assign(address, c(filed, list(list(thing = thing, number = needs$sightings))), needs$seen)
+  needs$sightings
+}
+
+is_first_sight <- function(needs, thing, home = thing) {
+  before <- needs$sightings
+  number_of(needs, thing, home) > before
 }
 
 add_names <- function(needs, kind, names) assign(kind, union(needs[[kind]], names), needs)
@@ -46,15 +56,18 @@ need_variable <- function(needs, name, home) {
   if (identical(home, baseenv()) || isNamespace(home) || startsWith(label, "imports:")) return()
   kind <- if (is_on_search_path(home)) "globals" else "locals"
   is_known <- kind == "globals" && name %in% names(needs$globals)
-  if (!is_known && is_first_sight(needs, list(name, home))) take_variable(needs, name, home, kind)
+  if (!is_known && is_first_sight(needs, name, home)) take_variable(needs, name, home, kind)
+}
+
+# This forces an argument, whose promise could not be kept elsewhere. One that is missing may go unused.
+named_value <- function(name, home) {
+  value <- function() if (name == "...") eval(quote(list(...)), home) else get(name, home)
+  tryCatch(structure(list(value()), names = name), error = function(error) NULL)
 }
 
 take_variable <- function(needs, name, home, kind) {
-  # This forces an argument, whose promise could not be kept elsewhere. One that is missing may go unused.
-  value <- tryCatch(list(if (name == "...") eval(quote(list(...)), home) else get(name, home)),
-                    error = function(error) NULL)
+  value <- named_value(name, home)
   if (is.null(value)) return()
-  names(value) <- name
   needs[[kind]] <- c(needs[[kind]], value)
   need_value(needs, value[[1L]])
 }
@@ -68,39 +81,38 @@ need_name <- function(needs, name, where, modes = c("any", "function")) {
   }
 }
 
-need_mentions_in_call <- function(needs, call, where) {
-  add_names(needs, "installed", package_named_by(call))
-  if (length(call) < 2L || !is.character(call[[2L]])) return()
-  if (identical(call[[1L]], quote(get))) need_name(needs, call[[2L]][1L], where)
-  if (identical(call[[1L]], quote(UseMethod))) add_names(needs, "called", call[[2L]])
+names_used <- function(reading, where) {
+  is_function <- function(name) isTRUE(try(exists(name, where, mode = "function"), silent = TRUE))
+  unique(sub("^[.][.][0-9]+$", "...", c(reading$any, Filter(is_function, reading$functions))))
 }
 
-# The packages that code names, and the functions that it names in quotes, as for do.call().
-need_mentions <- function(needs, code, where) {
-  quoted <- quoted_names(code)
+need_reading <- function(needs, reading, where) {
+  add_names(needs, "installed", reading$packages)
+  add_names(needs, "called", reading$generics)
+  for (name in reading$any) need_name(needs, name, where)
+  functions <- reading$functions
   # This package's ferry() is a plan, which nobody calls by name.
-  if (inherits(get0("ferry", where, "function"), "ferry")) quoted <- setdiff(quoted, "ferry")
-  for (name in quoted) need_name(needs, name, where, "function")
-  for (call in Filter(is.call, parts_of(code))) need_mentions_in_call(needs, call, where)
+  if (inherits(get0("ferry", where, "function"), "ferry")) functions <- setdiff(functions, "ferry")
+  for (name in functions) need_name(needs, name, where, "function")
 }
 
 # A formula, or quoted code that a call may evaluate.
 need_code <- function(needs, code) {
   where <- if (is.environment(environment(code))) environment(code) else globalenv()
-  for (name in unique(all.names(code))) need_name(needs, name, where)
-  need_mentions(needs, if (is.object(code)) unclass(code) else code, where)
+  parts <- parts_of(if (is.object(code)) unclass(code) else code)
+  names <- list(any = unique(c(all.names(code), names_got(parts))), functions = quoted_names(parts))
+  need_reading(needs, c(names, mentions_in(parts)), where)
 }
 
 need_function <- function(needs, fun) {
   where <- environment(fun)
   if (is.null(where)) return()
   if (isNamespace(topenv(where))) add_names(needs, "loaded", getNamespaceName(topenv(where)))
-  if (isNamespace(where) || !is_first_sight(needs, fun)) return()
-  names <- suppressWarnings(globals::findGlobals(fun, envir = where, dotdotdot = "return"))
-  add_names(needs, "called", names)
-  for (name in names) need_name(needs, name, where)
-  need_mentions(needs, formals(fun), where)
-  need_mentions(needs, body(fun), where)
+  if (isNamespace(where) || !is_first_sight(needs, fun, where)) return()
+  reading <- reading_of(needs, fun)
+  add_names(needs, "called", reading$any)
+  need_reading(needs, reading, where)
+  need_parts(needs, reading$embedded)
 }
 
 need_classes <- function(needs, value) {

@@ -35,7 +35,7 @@ sge.parLapply <- function(X, FUN, ..., join.method = NULL, njobs = NULL,
   FUN <- match.fun(FUN)
   if (!as.logical(cluster)) return(lapply(X, FUN, ...))
   saved <- c(global.savelist, function.savelist, savelist)
-  values <- sge_carry_out(lapply_work(X, FUN, list(...), "sge"), njobs, packages, saved)
+  values <- sge_carry_out(lapply_work(X, FUN, arguments_of(...), "sge"), njobs, packages, saved)
   if (is.null(join.method)) values else sge_join(values, join.method, njobs, batch.size, identity)
 }
 

@@ -57,8 +57,11 @@ serve_attach <- function(package, stand_ins) {
 
 # Code for each of `values`. In a call, the values themselves would go with every warning and deparse().
 serve_references <- function(values, name) {
-  structure(lapply(seq_along(values), function(place) call("[[", name, place)), names = names(values))
+  for (place in which(!serve_are_empty(values))) values[[place]] <- call("[[", name, place)
+  as.list(values)
 }
+
+serve_are_empty <- function(values) vapply(values, function(value) is.name(value) && !nzchar(value), TRUE)
 
 serve_chunk <- function(work, task, seed) {
   chunk <- if (is.null(work$offsets)) {
@@ -75,7 +78,8 @@ serve_chunk <- function(work, task, seed) {
 
 # The one loop that runs for every element. Handlers find its place and its values in `batch$frame`.
 serve_looper <- function(...) {
-  list(...) # forced, or a result that keeps its frame would bring all the arguments home
+  # Forced, or a result that keeps its frame would bring all the arguments home.
+  for (place in which(!serve_are_empty(as.list(substitute(list(...)))[-1L]))) ...elt(place)
   function(FUN, X, from, to, stream, batch) { # nolint: object_name_linter. A traceback reads as lapply's.
     values <- vector("list", to - from + 1L)
     before <- from - 1L

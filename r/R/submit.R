@@ -18,10 +18,25 @@ chunk_ends <- function(count, chunk_size, place) {
 
 # A guess that errs towards a cluster: the program alone decides where a run goes.
 seems_local <- function(on) {
+  if (is.null(on)) on <- default_cluster_setting()
   if (!is.null(on)) return(on == "local")
   folders <- strsplit(Sys.getenv("PATH"), ":")[[1L]]
-  clusters <- file.path(Sys.getenv("XDG_CONFIG_HOME", "~/.config"), "ferry", "clusters")
-  !any(file.exists(outer(folders, c("sbatch", "qsub", "bsub"), file.path))) && length(dir(clusters)) == 0L
+  !any(file.exists(outer(folders, c("sbatch", "qsub", "bsub"), file.path)))
+}
+
+project_settings <- function(folder = getwd()) {
+  is_project <- any(file.exists(file.path(folder, c("ferry.toml", ".here", ".git")))) ||
+    length(dir(folder, "[.]Rproj$")) > 0L
+  if (is_project) return(file.path(folder, "ferry.toml"))
+  if (dirname(folder) != folder) project_settings(dirname(folder))
+}
+
+default_cluster_setting <- function() {
+  home <- Sys.getenv("XDG_CONFIG_HOME")
+  paths <- c(project_settings(), file.path(if (nzchar(home)) home else "~/.config", "ferry", "config.toml"))
+  lines <- unlist(lapply(paths[file.access(paths, 4L) == 0L & !dir.exists(paths)], readLines, warn = FALSE))
+  lines <- grep("^\\s*[\"']?default_cluster[\"']?\\s*=", lines, value = TRUE, useBytes = TRUE)
+  if (length(lines) > 0L) sub("^[^=]*=\\s*[\"']([^\"']*).*", "\\1", lines[[1L]], useBytes = TRUE)
 }
 
 slice_of <- function(column, indices) {
@@ -41,7 +56,7 @@ with_file <- function(folder, name, write) {
   })
 }
 
-write_elements <- function(work, ends, connection) {
+write_elements <- function(work, needs, ends, connection) {
   offsets <- numeric(length(ends))
   has_pointer <- FALSE
   befores <- c(0, ends)
@@ -52,7 +67,7 @@ write_elements <- function(work, ends, connection) {
     chunk <- list(before = before, size = ends[[task]] - before, columns = columns)
     has_pointer <- write_value(chunk, connection) || has_pointer
   }
-  if (has_pointer) check_all_travel(structure(work$columns, names = work$labels))
+  if (has_pointer) check_all_travel(c(structure(work$columns, names = work$labels), needs$locals))
   offsets
 }
 
@@ -72,7 +87,8 @@ write_shared <- function(folder, work, needs, ...) {
                  stand_ins = if ("ferry" %in% needs$attached) stand_ins(),
                  options = session_options, generator = RNGkind(), ...)
   if (with_file(folder, "shared", function(connection) write_value(shared, connection))) {
-    check_all_travel(c(needs$globals, needs$locals, labelled_parts(c(work$arguments, work$more), "...")))
+    check_all_travel(c(needs$globals, needs$locals, labelled_parts(c(work$arguments, work$more), "..."),
+                       FUN = work$fun))
   }
   with_file(folder, "server", function(connection) write_value(server, connection))
   file.copy(system.file("serve.R", package = "ferry"), folder)
@@ -98,7 +114,7 @@ submit_work <- function(work, needs, place, receipt, chunk_size) {
   fails <- receipt$errors == "stop" || !is.null(place$resources[["retries"]])
   ends <- chunk_ends(work$count, chunk_size, place)
   with_folder(function(folder) {
-    offsets <- with_file(folder, "elements", function(connection) write_elements(work, ends, connection))
+    offsets <- with_file(folder, "elements", function(to) write_elements(work, needs, ends, to))
     write_shared(folder, work, needs, offsets = offsets, fails = fails)
     write_receipt(folder, c(receipt, list(count = work$count, ends = ends, names = work$names,
                                           shape = work$shape, hints = hints_of(work))))

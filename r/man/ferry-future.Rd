@@ -11,7 +11,7 @@ ferry(..., workers = NULL, on = NULL, resources = list(), linger = 120)
 \arguments{
   \item{...}{For \pkg{future}. Give \code{ferry} to \code{plan()} or \code{tweak()}, and do not call it.}
   \item{workers}{The most futures that run at once, or a function that gives that number. By default, this
-    machine's cores; or 100 if a cluster is named, added or at hand. This machine runs no more than it has cores
+    machine's cores; or 100 for a cluster. This machine runs no more than it has cores
     for.}
   \item{on}{A cluster's name, or \code{"local"}. By default the option \code{ferry.on}, or else the program's
     default cluster.}

@@ -53,12 +53,13 @@ ferry_map_rows(.data, FUN, ..., .on = NULL, .parallel = NULL, .seed = NULL,
     \code{interactive()}.}
 }
 \details{
-Output, messages and warnings are repeated in the session, in the order of the elements. An interrupt ends only
-the wait, and says how to return to the run or cancel it.
+Output, messages and warnings are repeated in the session, in the order of the elements. What goes straight to
+standard error, or comes from a child process, is only in \code{\link{ferry_logs}}. An interrupt ends only the wait,
+and says how to return to the run or cancel it.
 
-A worker's R makes many calls, so one may see what an earlier one left in the global environment. None changes the
-session's variables. Calls start in the session's folder, or on an added cluster in its copy of the project, and
-the files that they write there come back.
+A worker's R makes many calls, so one may see what an earlier one left in the global environment, or its
+\code{setwd()}. None changes the session's variables. Calls start in the session's folder, or on an added cluster in
+its copy of the project, and the files that they write there come back.
 
 Inside a call, these functions make their own calls one by one in that worker, unless \code{.on} names a cluster.
 }
@@ -69,7 +70,8 @@ S4 classes. So are the options \code{digits}, \code{scipen}, \code{OutDec}, \cod
 was made inside another takes all of that one's variables with it. Packages that the code uses are attached, and
 installed if they are missing. Only the first 1,000 parts of a list are searched for code and classes.
 
-A connection or an external pointer cannot travel. It is named in an error, and nothing is submitted.
+A connection, an external pointer or a function that \pkg{Rcpp} compiled in the session cannot travel. It is named in
+an error, and nothing is submitted.
 }
 \section{Resources}{
 The names are options of \command{ferry run}, with \code{_} for \code{-}. \command{ferry run --help} explains
@@ -97,8 +99,9 @@ memory can be given more. But in a run that was started with \code{.errors = "re
 error counts as its element's result, and is not tried again.
 
 If the function, the data, the globals, the seed, the options that are sent or the working folder have changed,
-ferry says so and starts a new run. It does not see a change in a file that the calls read, or in a package's
-version: then use another name.
+ferry says so and starts a new run. It does not see a change in a file that the calls read, in a package's
+version or in \code{env}: then use another name. A variable whose name is made as the code runs is compared only if
+\code{.export} names it.
 }
 \value{
 What base R's function returns; a list from \code{ferry_map_rows()}. A result that holds an element's error is not

@@ -95,3 +95,22 @@ test_that("files grow with workers, and not with elements", {
   # A worker's claims swell and then halve, and each is an entry in the log.
   expect_lte(more[["claims"]], 2 * log2(600 / 6))
 })
+
+test_that("an empty argument stays empty", {
+  matrices <- list(diag(2), matrix(1:4, 2))
+  expect_identical(ferry_lapply(matrices, "[", 1, ), list(c(1, 0), c(1L, 3L))) # nolint
+  expect_identical(ferry_sapply(matrices, "[", , 2, drop = TRUE, .name = "empty"), cbind(c(0, 1), c(3, 4)))
+})
+
+test_that("calls that name no cluster are cut up for the default one", {
+  local_folder()
+  withr::local_options(ferry.on = NULL)
+  expect_identical(ferry_status(ferry_lapply(1:1024, identity, .wait = FALSE))$total, 256L)
+  writeLines("default_cluster = 'narval' # the project's", "ferry.toml")
+  dir.create("inner")
+  withr::with_dir("inner", expect_false(seems_local(NULL)))
+  unlink("ferry.toml")
+  # Adding a cluster does not make it the default.
+  dir.create("ferry/clusters/narval", recursive = TRUE)
+  withr::with_envvar(c(XDG_CONFIG_HOME = getwd(), PATH = getwd()), expect_true(seems_local(NULL)))
+})

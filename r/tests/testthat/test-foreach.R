@@ -73,3 +73,13 @@ test_that(".options.ferry sets one loop's options", {
   expect_error(foreach(i = 1, .options.ferry = list(wait = FALSE)) %dopar% i, "wait",
                class = "ferry_bad_input")
 })
+
+test_that("a loop gets a local that it may set, or names in get()", {
+  loop <- at_prompt(function(limit = 4, by_get = 5) {
+    foreach(i = 1) %dopar% {
+      if (i > 1) limit <- 0
+      c(limit, get("by_get"))
+    }
+  })
+  expect_identical(loop(), list(c(4, 5)))
+})

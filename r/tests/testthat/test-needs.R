@@ -165,3 +165,67 @@ test_that("a future never has a package of this one's name installed", {
                 plan = list(list(package = "ferry", name = "ferry")))
   expect_identical(packages_of_order(order, new_pool(NULL, list(), 1)), c(least_future, "splines"))
 })
+
+test_that("a global is found though some part of the function sets its name", {
+  at_prompt({
+    in_branch <- in_helper <- in_local <- in_loop <- in_quotes <- 5
+    year <- function(date) 1999
+    work <- function(year) {
+      if (year > 1) in_branch <- 0
+      (function() in_helper <- 0)()
+      local(in_local <- 0)
+      for (in_loop in in_loop) NULL
+      c(in_branch, in_helper, in_local, in_loop, eval(quote(in_quotes)), year(0) + year)
+    }
+  })
+  expect_as_base(lapply(1, work))
+})
+
+test_that("a global is not sent if the function is sure to set its name first", {
+  at_prompt({
+    a <- b <- d <- e <- f <- 1
+    work <- function(i, f) {
+      if (i > 1) a <- 1 else a <- 2
+      if (i > 1) b <- 1 else stop("no")
+      for (j in 1:2) d <- j
+      list(a, b, d, i$e, quote(e), f(i))
+    }
+  })
+  expect_length(find_needs(list(work))$globals, 0L)
+})
+
+test_that("variables are found in glue's braces, in very deep code, and beside a wrapper", {
+  at_prompt({
+    in_braces <- in_sum <- in_wrapped <- 1
+    glued <- function(i) str_glue("{i} and {in_braces + 1}, {not code}")
+    deep <- as.function(list(str2lang(paste(rep("in_sum", 1000), collapse = "+"))))
+    wrapped <- local({
+      hidden <- function() in_wrapped
+      function() parent.env(environment())$hidden()
+    })
+  })
+  expect_named(find_needs(list(glued, deep, wrapped))$globals, c("in_braces", "in_sum", "in_wrapped"))
+})
+
+test_that("an error says how to send what was not found", {
+  at_prompt(fit_a <- function() 1)
+  by_name <- at_prompt(function(name) do.call(name, list()))
+  expect_error(ferry_lapply("fit_a", by_name), "add .export = \"fit_a\"", fixed = TRUE)
+  expect_false(grepl(".export", conditionMessage(error_from(ferry_lapply("fit_b", by_name))), fixed = TRUE))
+})
+
+test_that("compiled code, and a connection in an element's closure or in an attribute, are named", {
+  at_prompt({
+    journal <- file(tempfile(), "w")
+    compiled <- as.function(list(call(".Call", attr(journal, "conn_id"))))
+    logger <- function(held) function() held
+  })
+  withr::defer(close(journal))
+  expect_refusal <- function(code, words) {
+    expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
+  }
+  expect_refusal(ferry_lapply(1, at_prompt(function(i) compiled())), "`compiled` calls code that was")
+  expect_refusal(ferry_lapply(1, compiled), "`FUN` calls code that was")
+  expect_refusal(ferry_lapply(list(logger(journal)), identity), "`held` is a connection")
+  expect_refusal(ferry_lapply(list(structure(1, log = journal)), identity), "attr(X[[1]], \"log\")")
+})

@@ -113,3 +113,25 @@ test_that("the progress bar counts elements, and is wiped at the end", {
                           type = "message")
   expect_match(paste(shown, collapse = "\r"), "run [0-9]+ \\[={20}\\] 2,000/2,000[^\r]*\r +\r?$")
 })
+
+test_that("a change is seen in closures, attributes, shared environments and objects inside code", {
+  fingerprint <- function(x) {
+    work <- lapply_work(x, identity, list())
+    fingerprint_of(work, find_needs(list(work$columns)))
+  }
+  expect_told <- function(make) {
+    expect_identical(fingerprint(make(1)), fingerprint(make(1)))
+    expect_false(identical(fingerprint(make(1)), fingerprint(make(2))))
+  }
+  constant <- at_prompt(function(k, unused = stats::runif(1)) {
+    list(k, unused)
+    function() k
+  })
+  box <- function(k) list2env(list(k = k), parent = emptyenv())
+  expect_told(function(k) c(as.list(seq_len(longest_list_searched)), constant(k)))
+  expect_told(function(k) list(constant(1), constant(2))[c(1, 2, k)])
+  expect_told(function(k) list(box(1), box(2))[c(1, 2, k)])
+  expect_told(function(k) list(structure(0, box = box(k))))
+  expect_told(function(k) list(structure(constant(0), k = k)))
+  expect_told(function(k) list(as.function(list(call("levels", factor(k))), globalenv())))
+})
