@@ -85,7 +85,7 @@ void add_table(Sweep& sweep, std::string bytes, const std::string& name) {
     };
     sweep.open_axis(named(header));
     for (Strings cells; reader.next(cells);) {
-        if (is_blank(cells)) continue;
+        if (is_blank(cells) && !reader.had_quotes()) continue;
         check_row(cells, header, name, reader.line());
         sweep.add_row(named(cells));
     }

@@ -15,9 +15,11 @@ CsvReader::CsvReader(std::string_view text, char separator, std::string name)
 bool CsvReader::next(Strings& cells) {
     if (rest_.empty()) return false;
     cells.clear();
+    had_quotes_ = false;
     row_line_ = next_line_;
     for (;;) {
         skip_spaces();
+        had_quotes_ |= rest_.starts_with('"');
         cells.push_back(rest_.starts_with('"') ? quoted_cell() : bare_cell());
         const bool more = rest_.starts_with(separator_);
         if (!rest_.empty()) rest_.remove_prefix(1);

@@ -17,6 +17,7 @@ public:
     bool next(Strings& cells);
     // Where the last row began, from 1.
     [[nodiscard]] std::size_t line() const { return row_line_; }
+    [[nodiscard]] bool had_quotes() const { return had_quotes_; }
 
 private:
     std::string quoted_cell();
@@ -28,6 +29,7 @@ private:
     std::string name_;
     std::size_t next_line_ = 1;
     std::size_t row_line_ = 0;
+    bool had_quotes_ = false;
 };
 
 }  // namespace ferry

@@ -38,6 +38,11 @@ def test_commas_in_a_tsv_and_empty_cells_are_data(ferry):
     assert ferry.logs() == "[1,5][]\n[][x]\n"
 
 
+def test_a_quoted_empty_row_is_a_task(ferry):
+    ferry.run("--table", ferry.write("t.csv", 'a\nx\n""\n\ny\n'), "--", "printf", "[%s]")
+    assert ferry.logs() == "[x][][y]"
+
+
 def test_a_table_crosses_with_each(ferry):
     ferry.run("--table", ferry.write("t.csv", CSV), "--each", "seed=1..2", "--", "echo", "{site}/{seed}")
     assert ferry.logs().split() == ["Montréal/1", "Montréal/2", "Lévis/1", "Lévis/2"]
