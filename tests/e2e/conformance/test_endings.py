@@ -72,8 +72,9 @@ def test_a_worker_whose_node_is_lost_is_replaced(ferry, site):
     ferry.until(lambda: waiter.process.poll() is not None, "the run to end")
     assert waiter.finish() == 0, waiter.text()
     assert_only_the_stuck_task_ran_twice(ferry, probe)
-    # The test cluster's Slurm node is only marked as down, so its worker may get a signal and have time to leave.
-    assert {"node_failed", "requeued", "cancelled" if site.name == "slurm" else None} & set(worker_states(ferry.status()))
+    # Slurm's node is only marked as down, so its worker may get a signal and have time to leave.
+    endings = {"node_failed", "requeued", "cancelled" if site.name == "slurm" else None}
+    assert endings & set(worker_states(ferry.status()))
 
 
 @pytest.mark.only("torque")

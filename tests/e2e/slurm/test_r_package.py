@@ -39,7 +39,8 @@ def test_a_segfault_and_a_real_out_of_memory_lose_no_other_element(ferry, r, chu
           if (i == 6) {{ held <- rep(1.5, 1e8); Sys.sleep(600) }}
           draw(i)
         }}
-        error <- tryCatch(ferry_lapply(setNames(1:8, letters[1:8]), fit, .seed = 1, .chunk_size = {chunk_size},
+        error <- tryCatch(ferry_lapply(setNames(1:8, letters[1:8]), fit, .seed = 1,
+                                       .chunk_size = {chunk_size},
                                        .resources = list(workers = 1)), error = identity)
         ok <- unname(ferry_ok(error$results))
         list(lost = which(!ok), same = identical(unname(error$results[ok]), streams(1, 8, draw)[ok]),

@@ -29,7 +29,8 @@ def test_values_output_errors_and_files_come_home_from_slurm(laptop, r_library):
           if (year == 1982) stop(errorCondition("no data", class = "gap"))
           cat("printed", year, "\\n"); message("noted ", year); warning("warned ", year)
           writeLines(format(year), paste0(year, ".txt"))
-          list(height_in(year) * scale, Sys.getenv("SLURM_JOB_USER"), requireNamespace("ferry", quietly = TRUE))
+          list(height_in(year) * scale, Sys.getenv("SLURM_JOB_USER"),
+               requireNamespace("ferry", quietly = TRUE))
         }
         error <- tryCatch(ferry_lapply(1980:1982, fit_year, .on = "hpc"), gap = identity)
         list(values = error$results[1:2], raised = failure(error))

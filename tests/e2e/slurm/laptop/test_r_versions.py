@@ -12,7 +12,8 @@ compiled <- compiler::cmpfun(function(i) { total <- 0; for (k in 1:i) total <- t
 adder <- function(n) function(i) i + n
 warm <- function(i) switch(c("a", "b")[[i %% 2 + 1]], a = i * 2L, b = -i)
 for (i in 1:5) warm(i)  # R compiles it by itself
-compact <- list(long = 1:1e9, reals = as.numeric(1:100), text = as.character(1:100), sorted = sort(c(3, 1, 2)))
+compact <- list(long = 1:1e9, reals = as.numeric(1:100), text = as.character(1:100),
+                sorted = sort(c(3, 1, 2)))
 area <- function(shape) UseMethod("area")
 area.square <- function(shape) shape$side^2
 draw <- function(i) c(runif(1), rnorm(1), sample(1000, 2))
