@@ -14,11 +14,11 @@
 namespace ferry {
 namespace {
 
-void clear_up(Link& link, const Started& session, Dialogue& dialogue) {
+void clear_up(Link& link, Started& session, Dialogue& dialogue) {
     for (const auto& line : describe_fetch(close_session(link, session.run, dialogue), session.status)) say(line);
 }
 
-int attend_to_the_end(Link& link, const Started& session, const Arguments& arguments, Dialogue& dialogue) {
+int attend_to_the_end(Link& link, Started session, const Arguments& arguments, Dialogue& dialogue) {
     if (link.setup().scheduler != "local")
         say(fmt::format("Waiting for a job on {}. Ctrl-C gives up.", link.cluster()));
     const auto status = attend(link, session, arguments.has("x11"));
@@ -56,7 +56,7 @@ public:
             session_.status = as_seen(session_.run, seen.status);
             if (session_.status.over) return conclude();
             progress.show(session_.status);
-            if (tunnel_) mend_tunnel();
+            if (tunnel_) mend(*tunnel_);
             if (tunnel_ || !seen.address) continue;
             progress.clear();
             announce(*seen.address);
@@ -89,10 +89,10 @@ private:
             say("Open that address in a browser. Quitting there frees the job; Ctrl-C here only leaves.");
     }
 
-    void mend_tunnel() {
-        const auto before = tunnel_->url();
-        tunnel_->keep_open();
-        if (tunnel_->url() != before) say("The connection was made again, and the address is now " + tunnel_->url());
+    static void mend(Tunnel& tunnel) {
+        const auto before = tunnel.url();
+        tunnel.keep_open();
+        if (tunnel.url() != before) say("The connection was made again, and the address is now " + tunnel.url());
     }
 
     void say_why_it_ended() {
@@ -165,10 +165,10 @@ int notebook_command(const Arguments& arguments) {
     const auto project = project_around(current_folder());
     Link link(choose_cluster(wish, project), project);
     auto session = find_notebook(link, project);
-    if (arguments.has("stop") && !session) {
+    if (arguments.has("stop")) {
+        if (session) return NotebookVisit(link, *session, arguments).stop();
         throw bad_input("this project has no notebook on " + link.cluster(), "ferry status, or --on CLUSTER");
     }
-    if (arguments.has("stop")) return NotebookVisit(link, *session, arguments).stop();
     if (session && !session->status.over) {
         say(fmt::format("Rejoining {}, with what it was started with.", title_of(session->status)));
         return NotebookVisit(link, *session, arguments).stay();

@@ -66,7 +66,7 @@ std::optional<int> attend(Link& link, const Started& session, bool x11) {
     return ending == kTerminalNotAsked ? std::optional(ending) : std::nullopt;
 }
 
-Fetched close_session(Link& link, Registration run, Dialogue& dialogue) {
+Fetched close_session(Link& link, Registration& run, Dialogue& dialogue) {
     link.ask(op::Cancel{{ref_of(run)}});
     auto fetched = link.is_remote() ? fetch_results(link, run, {}, false, dialogue) : Fetched();
     link.hang_up();

@@ -14,7 +14,7 @@ Started start_debugging(Link& link, const Registration& run, std::uint64_t task,
 // Gives the session this terminal until it ends. Nothing if its job ended first, and nobody has said why.
 std::optional<int> attend(Link& link, const Started& session, bool x11);
 // Ends its job if need be, brings its files home, and forgets it.
-Fetched close_session(Link& link, Registration run, Dialogue& dialogue);
+Fetched close_session(Link& link, Registration& run, Dialogue& dialogue);
 
 // This project's, if it has not been closed.
 std::optional<Started> find_notebook(Link& link, const std::string& project);

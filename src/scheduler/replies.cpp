@@ -98,7 +98,8 @@ Submission read_submission(const CommandResult& result, const std::string& comma
     const auto kind = std::ranges::find_if(kinds, [&](const RefusalKind& one) {
         return std::ranges::any_of(split(one.phrases, '|'), [&](auto phrase) { return contains(text, phrase); });
     });
-    if (kind != kinds.end() && kind->objection) submission.refusal = {*kind->objection, trouble, kind->advice};
+    const auto objection = kind == kinds.end() ? std::nullopt : kind->objection;
+    if (objection) submission.refusal = {*objection, trouble, kind->advice};
     return submission;
 }
 

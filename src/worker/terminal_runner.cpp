@@ -60,7 +60,7 @@ public:
         if (take_signal(SIGINT))
             is_folder(traces_) ? replace_file(traces_ + "/stop", "") : static_cast<void>(kill(-pid_, SIGINT));
         reap();
-        if (status_) return {conclude(*std::exchange(status_, {}))};
+        if (const auto status = std::exchange(status_, {})) return {conclude(*status)};
         const auto now = clock_.now();
         if (hang_up_at_ && now >= *hang_up_at_ && !verdict_) {
             tell("\r\nferry: the time is up.\r\n");

@@ -57,7 +57,7 @@ std::optional<Job> read_row(std::string_view line, std::size_t name_column) {
     // A job that waits has a dash for its hosts, or nothing.
     const bool has_hosts = name_column == 6 && (*state >= JobState::running || cells[5] == "-");
     const auto first = std::min<std::size_t>(has_hosts ? 6 : 5, date - 1);
-    auto name = trim(std::string_view(cells[first].data(), cells[date].data()));
+    auto name = trim(std::string_view(cells[first].begin(), cells[date].begin()));
     Job job{.id = std::string(cells[0]), .state = *state, .seat = {.index = 1}};
     if (const auto index = take_index(name)) job.id += fmt::format("[{}]", job.seat.index = *index);
     read_tag(name, job);
