@@ -39,7 +39,9 @@ results <- switch(arguments[[1L]],
   },
   clustermq = {
     options(clustermq.scheduler = "multiprocess", clustermq.host = "127.0.0.1", clustermq.data.warning = Inf)
-    clustermq::Q(work$fun, x = work$x, const = as.list(work$more), n_jobs = 2, verbose = FALSE)
+    # Its own small chunks would take a minute, in collecting garbage after each.
+    clustermq::Q(work$fun, x = work$x, const = as.list(work$more), n_jobs = 2, verbose = FALSE,
+                 chunk_size = ceiling(length(work$x) / 64))
   }
 )
 cat(length(results), sprintf("%.1f", sum(unlist(results) * seq_along(results) %% 7)), "\n")

@@ -84,11 +84,16 @@ serve_looper <- function(...) {
     values <- vector("list", to - from + 1L)
     before <- from - 1L
     session <- globalenv()
-    next_stream <- if (!is.null(stream)) parallel::nextRNGStream
+    # The routine behind nextRNGStream(), whose own checks would cost as much as a tiny call.
+    routine <- if (!is.null(stream)) asNamespace("parallel")$C_nextStream
+    call_routine <- .Call
     batch$frame <- environment()
     batch$depth <- sys.nframe()
     for (i in from:to) {
-      if (!is.null(stream)) session$.Random.seed <- stream <- next_stream(stream)
+      if (!is.null(stream)) {
+        stream <- if (is.null(routine)) parallel::nextRNGStream(stream) else call_routine(routine, stream)
+        session$.Random.seed <- stream
+      }
       value <- forceAndCall(1L, FUN, X[[i]], ...)
       if (!is.null(value)) values[[i - before]] <- value
     }

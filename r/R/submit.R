@@ -8,11 +8,13 @@ receipt_format <- 1L
 travelling_options <- c("digits", "scipen", "OutDec", "width", "warn", "contrasts", "na.action", "ts.eps",
                         "stringsAsFactors", "expressions")
 
-# A task costs a worker about a millisecond. On a cluster they are small, so that many nodes can share them.
+# A task costs a worker some milliseconds. On a cluster they are small, so that many nodes can share them.
+usual_tasks <- function(on) if (seems_local(on)) 32 * max(length(parallel::mcaffinity()), 2L) else 10000
+
 chunk_ends <- function(count, chunk_size, place) {
   # A time limit is a task's, and whoever gives one means an element's.
   if (is.null(chunk_size) && !is.null(place$resources[["time"]])) chunk_size <- 1L
-  if (is.null(chunk_size)) chunk_size <- ceiling(count / if (seems_local(place$on)) 256 else 10000)
+  if (is.null(chunk_size)) chunk_size <- ceiling(count / usual_tasks(place$on))
   unique(c(seq_len(count %/% chunk_size) * chunk_size, count))
 }
 
@@ -40,7 +42,7 @@ default_cluster_setting <- function() {
 }
 
 slice_of <- function(column, indices) {
-  indices <- (indices - 1) %% length(column) + 1
+  if (indices[[length(indices)]] > length(column)) indices <- (indices - 1) %% length(column) + 1
   if (is.vector(column) && !is.object(column)) return(unname(column[indices]))
   lapply(indices, function(i) column[[i]])
 }

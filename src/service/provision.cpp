@@ -190,7 +190,7 @@ void Provision::find_library() {
     // Most shell scripts start no R, and some R scripts load nothing. Neither should wait for a survey.
     const auto is_told = [&](const char* kind) { return clues_.facts && clues_.facts->has(kind); };
     const bool is_self_sufficient =
-        is_told("script") &&
+        (is_told("script") || spec_.calls) &&
         std::ranges::none_of(std::array{"package", "locked", "locked_r", "syntax", "needs_r"}, is_told);
     if ((!is_for_r() || is_self_sufficient) && list_folder(library_root()).empty()) return;
     auto survey = survey_r(toolbox_.surroundings(), toolbox_.memory(), here(spec_.workdir), true);
