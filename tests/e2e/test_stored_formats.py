@@ -13,12 +13,15 @@ def each_folder_of(name):
     return pytest.mark.parametrize("stored", folders, ids=lambda p: p.name)
 
 
-@each_folder_of("stored")
-def test_a_stored_run_opens_whole(ferry, stored):
+def restore(ferry, stored):
     directory = shutil.copytree(stored / "run", ferry.home / "run")
     registration = {**json.loads((stored / "registration").read_text()), "directory": str(directory)}
     ferry.write(ferry.home / "state/ferry/runs/1", json.dumps(registration))
 
+
+@each_folder_of("stored")
+def test_a_stored_run_opens_whole(ferry, stored):
+    restore(ferry, stored)
     assert ferry.status("fit")["tasks"] == counts(done=7, failed=1)
     seventh = ferry.tasks(1)[6]
     assert seventh["params"] == {"model": "b, c", "rate": "0.2", "i": "3"}
@@ -38,3 +41,12 @@ def test_a_laptops_stored_records_open_whole(ferry, stored):
     [run] = ferry.json("status")
     assert (run["name"], run["cluster"], run["stale"]) == ("fit", "hpc", True)
     assert run["tasks"] == counts(done=2, failed=1)
+
+
+@each_folder_of("stored_calls")
+def test_stored_results_of_r_calls_open_whole(ferry, r, stored):
+    restore(ferry, stored)
+    assert r("""
+        values <- suppressMessages(ferry_collect(1, .errors = "return"))
+        list(names(values), values[c("a", "c")], conditionMessage(values$b))
+    """) == [["a", "b", "c"], {"a": 10, "c": 30}, "element 2 (b): not two"]
