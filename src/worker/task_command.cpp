@@ -214,7 +214,7 @@ pid_t TaskCommand::start(Line line, SpawnRequest request) {
     request.arguments = arguments.data();
     request.environment = environment_.data();
     request.folder = workdir_.c_str();
-    request.parent_death_signal = SIGKILL;
+    if (request.parent_death_signal == 0) request.parent_death_signal = SIGKILL;
     return spawn(request);
 }
 

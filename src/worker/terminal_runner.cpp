@@ -48,6 +48,8 @@ public:
                                   {.input = STDIN_FILENO,
                                    .output = STDOUT_FILENO,
                                    .errors = STDERR_FILENO,
+                                   // If the scheduler kills this worker, a shell must live to hang up on its own jobs.
+                                   .parent_death_signal = SIGHUP,
                                    .terminal = is_foreground_ ? STDIN_FILENO : -1});
         } catch (const SystemError& error) {
             tell(fmt::format("ferry: {}\n", error.what()));
