@@ -105,7 +105,8 @@ test_that("an empty argument stays empty", {
 test_that("calls that name no cluster are cut up for the default one", {
   local_folder()
   withr::local_options(ferry.on = NULL)
-  expect_identical(ferry_status(ferry_lapply(1:1024, identity, .wait = FALSE))$total, 256L)
+  cores <- max(length(parallel::mcaffinity()), 2L)
+  expect_identical(ferry_status(ferry_lapply(seq_len(128L * cores), identity, .wait = FALSE))$total, 32L * cores)
   writeLines("default_cluster = 'narval' # the project's", "ferry.toml")
   dir.create("inner")
   withr::with_dir("inner", expect_false(seems_local(NULL)))
