@@ -47,8 +47,8 @@ ferry_map_rows(.data, FUN, ..., .on = NULL, .parallel = NULL, .seed = NULL,
   \item{.wait}{\code{FALSE} returns once the run is submitted.}
   \item{.export}{The names of more objects to send, for code that makes a name as it runs.}
   \item{.packages}{More packages to attach.}
-  \item{.chunk_size}{The elements in one task. By default there are at most 256 tasks on this machine and 10,000
-    on a cluster; or one for each element, if \code{.resources} has a \code{time}.}
+  \item{.chunk_size}{The elements in one task. By default there are at most 32 tasks a core on this machine and
+    10,000 on a cluster; or one for each element, if \code{.resources} has a \code{time}.}
   \item{.progress}{Whether to show a progress bar. By default the option \code{ferry.progress}, or else
     \code{interactive()}.}
 }
