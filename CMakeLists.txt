@@ -26,7 +26,7 @@ if(MOLD AND NOT FERRY_FUZZ)
 endif()
 
 # Tasks load these into their own programs, so they have no sanitizer, and name no version of the C library.
-foreach(name unshare warm)
+foreach(name divert unshare warm)
   add_library(ferry_${name} MODULE src/preload/${name}.cpp)
   target_compile_options(ferry_${name} PRIVATE -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
     -U_FORTIFY_SOURCE)
@@ -67,6 +67,7 @@ function(embed_folder name folder)
 endfunction()
 embed_folder(sites sites *.toml)
 embed_folder(software src/software *.R *.sh *.toml *.txt)
+embed_folder(r_package r/R checkpoint.R)
 add_custom_target(ferry_generated DEPENDS ${literals})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)

@@ -7,6 +7,7 @@
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
+#include "client/history.hpp"
 #include "client/start.hpp"
 #include "service/places.hpp"
 #include "util/signals.hpp"
@@ -101,6 +102,8 @@ private:
         for (const auto& warning : review.warnings) print_errors(error_text(warning, "", "warning:"));
         for (const auto& [what, next_step] : review.complaints) say_error(what, next_step);
         if (const auto lines = lines_of(status_.r_start); lines.size() > 1) say("  " + printable(lines[1]));
+        if (review.waste) say(fmt::format("  {} (ferry report {})", *review.waste, status_.id));
+        if (review.precedent) keep_in_history(run_.history, *review.precedent);
         bring_results();
         if (json_) print_data(to_json(status_) + "\n");
         if (status_.calls) say(fmt::format("  its results, in R: ferry_collect({})", status_.id));

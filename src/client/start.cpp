@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/calls.hpp"
+#include "client/history.hpp"
 #include "client/software.hpp"
 #include "util/signals.hpp"
 
@@ -110,7 +111,8 @@ Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
                            .directory = plan.directory,
                            .command = plan.fingerprint,
                            .created = calendar_time(),
-                           .session = wish.session};
+                           .session = wish.session,
+.history = wish.trial ? "" : history_key(wish)};
     return enrol(link, run, made.upload.get(), plan.ancestors, [&](std::uint32_t number) {
         return link.ask(op::Submit{std::move(made.request), number, shipment}, dialogue.listener()).status;
     });

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "client/history.hpp"
 #include "client/runs.hpp"
 #include "files/project.hpp"
 #include "service/places.hpp"
@@ -47,7 +48,7 @@ std::vector<EarlierRun> earlier_runs(const Link& link) {
     for (const auto number : numbers) {
         try {
             const auto run = runs.find(number);
-            if (run && shares_machine(*run, link)) earlier.push_back({run->command, run->directory});
+            if (run && shares_machine(*run, link)) earlier.push_back({run->command, run->directory, run->number});
         } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged old run must not bar a new one
         }
     }
@@ -108,7 +109,9 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                        .project = project_around(workdir),
                        .in = wish.in,
                        .session = wish.session,
-                       .calls = wish.calls};
+                       .calls = wish.calls,
+.trial = wish.trial,
+.precedent = recall(history_key(wish))};
     // An R session is often in the home folder, and its calls bring what they need.
     if (wish.calls && link.is_remote() && !request.in && is_too_wide(request.project)) {
         notes.push_back("R is in no project, so no files are sent, and calls start in your home folder there.");

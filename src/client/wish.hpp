@@ -15,6 +15,7 @@ struct Wish {
     Choices typed;
     std::optional<SessionKind> session;
     std::optional<CallsWish> calls;
+    std::optional<TrialWish> trial;
 };
 
 std::string choose_cluster(const Wish& wish, const std::string& project);

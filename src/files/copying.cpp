@@ -55,6 +55,16 @@ bool copy_file(const std::string& from, const std::string& to, const FileEntry& 
     return true;
 }
 
+void copy_folder(const std::string& from, const std::string& to) {
+    make_user_folder(to);
+    for (const auto& entry : scan_folder(from)) {
+        const auto path = join_path(to, entry.path);
+        if (entry.kind == FileKind::folder) make_user_folder(path);
+        if (entry.kind == FileKind::link) make_link(entry.target, path);
+        if (entry.is_file()) copy_file(join_path(from, entry.path), path, entry);
+    }
+}
+
 bool link_file(const std::string& from, const std::string& to) {
     if (link(from.c_str(), to.c_str()) == 0) return true;
     const auto draft = draft_beside(to);

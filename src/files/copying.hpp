@@ -9,6 +9,8 @@ namespace ferry {
 // `pulse` is called between blocks.
 bool copy_file(const std::string& from, const std::string& to, const FileEntry& entry,
                const std::function<void()>& pulse = {});
+// With all that it holds. `to` must be new.
+void copy_folder(const std::string& from, const std::string& to);
 // A hard link in place of whatever file is at `to`. False if the file system makes none, or `from` is missing.
 bool link_file(const std::string& from, const std::string& to);
 void make_link(const std::string& target, const std::string& path);

@@ -20,10 +20,14 @@ enum class Outcome : std::uint8_t {
     cut_short,    // the job's time ended before the task's did
     crowded_out,  // killed for the memory that a neighbour took
     lost,         // the worker died
+    // With --checkpoint:
+    paused,   // it saved, and ended to go on later
+    overran,  // it had to be ended, and has a newer checkpoint all the same
+    stalled,  // it ended to go on later, and had saved nothing new
 };
 constexpr auto names_of(Outcome /*unused*/) {
     return name_list("done", "exit", "signal", "out_of_memory", "timeout", "interrupted", "cut_short", "crowded_out",
-                     "lost");
+                     "lost", "paused", "overran", "stalled");
 }
 
 struct Attempt {

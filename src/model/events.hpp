@@ -26,6 +26,22 @@ struct Timing {
     void fields(auto& visit) { visit("count", count)("total", total)("longest", longest); }
 };
 
+// What the attempts that succeeded have used.
+struct Consumption {
+    static constexpr bool kSparse = true;
+    Timing timing;
+    Seconds cpu_seconds = 0;
+    Bytes peak = 0;
+
+    void add(const Consumption& other) {
+        timing.add(other.timing);
+        cpu_seconds += other.cpu_seconds;
+        peak = std::max(peak, other.peak);
+    }
+    [[nodiscard]] double cores() const { return timing.total > 0 ? cpu_seconds / timing.total : 0; }
+    void fields(auto& visit) { visit("timing", timing)("cpu_seconds", cpu_seconds)("peak", peak); }
+};
+
 // How many attempts fitted into the limits that all tasks get, and how many did not.
 struct Growth {
     static constexpr bool kSparse = true;
@@ -48,9 +64,10 @@ struct Report {
     Growth time;
     std::vector<Attempt> running;
     std::uint64_t journal_length = 0;  // the report covers the journal up to here
+    Consumption used;
     void fields(auto& visit) {
         visit("done", done)("failed", failed)("again", again)("faulted", faulted)("progress", progress);
-        visit("failing", failing);
+        visit("failing", failing)("used", used);
         visit("timing", timing)("memory", memory)("time", time)("running", running)("journal_length", journal_length);
     }
 };

@@ -18,7 +18,9 @@ public:
         while (!ledger_.seats.empty()) vacate(ledger_.seats.back(), JobState::cancelled);
         ledger_.open.add(std::exchange(ledger_.failed, {}));
         const auto unfinished = std::exchange(ledger_.open, {});
-        for (const auto& lane : unfinished.lanes()) ledger_.open.add({.attempts = lane.needs.attempts}, lane.tasks);
+        for (const auto& lane : unfinished.lanes()) {
+            ledger_.open.add({.attempts = lane.needs.attempts, .checkpoints = lane.needs.checkpoints}, lane.tasks);
+        }
         if (ledger_.tasks == 0) (begin.blocked ? ledger_.blocked : ledger_.open).add({}, RangeSet(1, begin.tasks));
         ledger_.tasks = begin.tasks;
         epoch_ = {.terms = begin.terms, .began_at = begin.at};
@@ -225,6 +227,7 @@ private:
         if (report.progress) note_progress();
         epoch_.timing.add(report.timing);
         epoch_.failing.add(report.failing);
+        ledger_.used.add(report.used);
         for (auto [sum, part] : {std::pair{&epoch_.memory, report.memory}, {&epoch_.time, report.time}}) {
             sum->fitted += part.fitted;
             sum->outgrew += part.outgrew;

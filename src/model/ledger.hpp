@@ -122,6 +122,7 @@ struct Ledger {
     std::vector<Seat> seats;
     std::vector<PastJob> past;
     double billed = 0;  // core seconds of the workers that are gone
+    Consumption used;
 
     // Folds the next entry.
     void apply(const Events& entry);
@@ -152,7 +153,7 @@ struct Ledger {
 
     void fields(auto& visit) {
         visit("length", length)("tasks", tasks)("epoch", epoch)("open", open)("blocked", blocked)("failed", failed);
-        visit("batches", batches)("seats", seats)("past", past)("billed", billed);
+        visit("batches", batches)("seats", seats)("past", past)("billed", billed)("used", used);
     }
 };
 

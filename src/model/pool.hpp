@@ -15,11 +15,15 @@ struct Needs {
     bool alone = false;       // in a worker that runs nothing else meanwhile
     bool whole_time = false;  // in a job with all of its time limit left
     bool moved = false;       // off a node that fails everything
+    unsigned checkpoints = 0;  // times that it has paused, which names its last good one
+    unsigned stretches = 0;    // that it has gone on after, since the last `resume`
+    unsigned stalls = 0;       // in a row
 
     auto operator<=>(const Needs&) const = default;
     void fields(auto& visit) {
         visit("attempts", attempts)("failures", failures)("strikes", strikes)("memory_doublings", memory_doublings);
         visit("time_doublings", time_doublings)("alone", alone)("whole_time", whole_time)("moved", moved);
+        visit("checkpoints", checkpoints)("stretches", stretches)("stalls", stalls);
     }
 };
 

@@ -112,6 +112,7 @@ struct Site {
     Seconds command_timeout = 2 * kMinute;
     Seconds accounting_lag = 0;     // before the scheduler can tell how a job ended
     bool deleting_strands = false;  // a job that waits for one which is deleted unstarted waits for ever
+    bool starts_ranks = false;      // itself, even on the job's first node
     SiteRules rules;
     std::vector<Queue> queues;  // to choose from, where the scheduler does not choose
     NodeSize gpu_node;
@@ -125,7 +126,7 @@ struct Site {
         visit("poll_interval", poll_interval)("command_timeout", command_timeout)("spool", spool);
         visit("usual_queue_time", usual_queue_time)("rules", rules)("accounting_lag", accounting_lag);
         visit("queues", queues)("gpu_node", gpu_node)("node_gpus", node_gpus)("dialect", dialect);
-        visit("deleting_strands", deleting_strands);
+        visit("deleting_strands", deleting_strands)("starts_ranks", starts_ranks);
     }
 };
 

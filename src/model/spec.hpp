@@ -67,6 +67,33 @@ struct Original {
     void fields(auto& visit) { visit("number", number)("task", task)("tasks", tasks); }
 };
 
+// Why `estimate` chose a task.
+enum class Pick : std::uint8_t { spread, smallest_input, largest_input, lowest, highest, scaled };
+constexpr auto names_of(Pick /*unused*/) {
+    return name_list("spread", "smallest_input", "largest_input", "lowest", "highest", "scaled");
+}
+
+struct Sample {
+    TaskId task = 0;  // in the whole sweep
+    Strings values;
+    Pick pick = Pick::spread;
+    void fields(auto& visit) { visit("task", task)("values", values)("pick", pick); }
+};
+
+// A few tasks of a sweep, which `estimate` runs where they can damage nothing. Task n of the run is sample n.
+struct Trial {
+    TaskId tasks = 0;  // of the whole sweep
+    std::vector<Sample> samples;
+    std::string scaled;  // the parameter that they have smaller values of
+    double full_size = 0;
+    std::string library;       // that diverts their writes
+    bool is_confined = false;  // the kernel is to refuse those that the library misses
+    void fields(auto& visit) {
+        visit("tasks", tasks)("samples", samples)("scaled", scaled)("full_size", full_size)("library", library);
+        visit("is_confined", is_confined);
+    }
+};
+
 struct Spec {
     static constexpr unsigned kFormat = 1;
     unsigned format = kFormat;
@@ -88,6 +115,7 @@ struct Spec {
     std::string launcher_name;
     std::optional<Original> stands_for;
     bool calls = false;  // its tasks are calls from the R package, which an R that stays serves
+    std::optional<Trial> trial;
 
     [[nodiscard]] bool has_copy() const { return origin && origin->copied; }
 
@@ -96,6 +124,7 @@ struct Spec {
         visit("scheduler", scheduler)("workdir", workdir)("project", project)("launcher", launcher)("words", words);
         visit("script", script)("axes", axes)("tasks", tasks)("dependencies", dependencies)("created", created);
         visit("origin", origin)("launcher_name", launcher_name)("stands_for", stands_for)("calls", calls);
+        visit("trial", trial);
     }
 };
 

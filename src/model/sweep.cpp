@@ -147,14 +147,16 @@ Strings parameter_names(const std::vector<Axis>& axes) {
     return names;
 }
 
-Parameters::Parameters(std::vector<Axis> axes, RowSource rows)
+Parameters::Parameters(std::vector<Axis> axes, RowSource rows, std::vector<Sample> samples)
     : axes_(std::move(axes)),
       rows_(std::move(rows)),
+      samples_(std::move(samples)),
       names_(parameter_names(axes_)),
       values_(names_.size()),
       blocks_(axes_.size()) {}
 
 const Strings& Parameters::of(TaskId task) {
+    if (!samples_.empty()) return samples_.at(task - 1).values;
     auto rest = task - 1;
     auto column = values_.size();
     for (auto index = axes_.size(); index-- > 0;) {

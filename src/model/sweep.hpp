@@ -29,7 +29,7 @@ Strings parameter_names(const std::vector<Axis>& axes);
 class Parameters {
 public:
     using RowSource = std::function<std::string(std::uint64_t offset, std::size_t length)>;
-    Parameters(std::vector<Axis> axes, RowSource rows);
+    Parameters(std::vector<Axis> axes, RowSource rows, std::vector<Sample> samples = {});
 
     [[nodiscard]] const Strings& names() const { return names_; }
     // In the order of `names`. The last axis varies fastest.
@@ -44,6 +44,7 @@ private:
 
     std::vector<Axis> axes_;
     RowSource rows_;
+    std::vector<Sample> samples_;  // if there are any, they are the tasks
     Strings names_;
     Strings values_;
     std::vector<Block> blocks_;

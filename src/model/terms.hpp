@@ -18,12 +18,14 @@ struct Limit {
     double start = 0;
     double ceiling = 0;
     bool typed = false;
+    double second = 0;  // the least after a doubling: a start that came from history may be far too low
 
     [[nodiscard]] double after(unsigned doublings) const {
-        return std::min(std::ldexp(start, static_cast<int>(std::min(doublings, 64U))), std::max(start, ceiling));
+        const auto base = doublings > 0 ? std::max(start, second / 2) : start;
+        return std::min(std::ldexp(base, static_cast<int>(std::min(doublings, 64U))), std::max(start, ceiling));
     }
     [[nodiscard]] bool can_grow(unsigned doublings) const { return after(doublings + 1) > after(doublings); }
-    void fields(auto& visit) { visit("start", start)("ceiling", ceiling)("typed", typed); }
+    void fields(auto& visit) { visit("start", start)("ceiling", ceiling)("typed", typed)("second", second); }
 };
 
 enum class MailEvent : std::uint8_t { begin, end, fail };
@@ -121,6 +123,18 @@ struct JobScript {
     }
 };
 
+enum class CheckpointMethod : std::uint8_t { signal, dmtcp };
+constexpr auto names_of(CheckpointMethod /*unused*/) { return name_list("signal", "dmtcp"); }
+
+// How a task goes on past its time limit, which is then that of one stretch.
+struct Checkpointing {
+    CheckpointMethod method = CheckpointMethod::signal;
+    Seconds warning = 0;  // before the limit
+    Seconds every = 0;
+    [[nodiscard]] bool is_dmtcp() const { return method == CheckpointMethod::dmtcp; }
+    void fields(auto& visit) { visit("method", method)("warning", warning)("every", every); }
+};
+
 // A run of one task that a person attends. It gets one job, and nothing is repaired.
 enum class SessionKind : std::uint8_t { terminal, notebook };
 constexpr auto names_of(SessionKind /*unused*/) { return name_list("terminal", "notebook"); }
@@ -163,9 +177,14 @@ struct Terms {
     std::optional<JobScript> job_script;
     std::optional<SessionKind> session;
     Seconds linger = 0;  // if not 0, tasks may be added, and an idle worker waits this long for one
+    std::optional<Checkpointing> checkpoint;
 
     [[nodiscard]] unsigned task_cpus() const { return cpus * std::max(spread.ranks, 1U); }
     [[nodiscard]] unsigned task_nodes() const { return std::max(spread.nodes, 1U); }
+    // Ranks that srun starts, or that run on other nodes, are no processes of the worker's.
+    [[nodiscard]] bool measures_all() const {
+        return site.embedded || (spread.nodes <= 1 && (spread.ranks == 0 || !site.starts_ranks));
+    }
 
     void fields(auto& visit) {
         visit("cpus", cpus)("memory", memory)("time", time)("remembered_task_time", remembered_task_time);
@@ -176,6 +195,7 @@ struct Terms {
         visit("parents_seen", parents_seen)("settings", settings)("profile", profile)("copy", copy);
         visit("fetch", fetch)("no_fetch", no_fetch)("software", software)("spread", spread)("gpus", gpus);
         visit("gpu_type", gpu_type)("job_script", job_script)("session", session)("linger", linger);
+        visit("checkpoint", checkpoint);
     }
 };
 

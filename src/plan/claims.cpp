@@ -17,7 +17,7 @@ bool goes_one_by_one(const Ledger& ledger, const Seat& seat, const Needs& needs)
     const auto* host = ledger.host(seat.host);
     const bool proven = host != nullptr && host->succeeded;
     const auto faults = host == nullptr ? 0 : host->faulted.size();
-    return needs.whole_time || ledger.terms().linger > 0 || needs.strikes >= tunable::kCrashStrikes ||
+    return needs.whole_time || ledger.terms().linger > 0 || ledger.terms().checkpoint || needs.strikes >= tunable::kCrashStrikes ||
            (!proven && faults < tunable::kFaultsToStopEarly);
 }
 
@@ -68,7 +68,12 @@ bool can_start(const Ledger& ledger, const Shape& shape, const Appetite& appetit
     if (fit.memory > shape.fit.memory || (fit.alone && shape.slots > 1)) return false;
     if (gets_whole_time(shape, appetite, fit)) return true;
     if (fit.whole_time) return fit.time == 0 && appetite.finished == 0;
-    return appetite.finished == 0 || appetite.time_left > time_needed(ledger, fit);
+    if (appetite.finished == 0) return true;
+    // The rest of a job is of use to a task that can save, if that is more than starting and saving take.
+    if (const auto& saving = ledger.terms().checkpoint; saving && fit.time > 0) {
+        if (appetite.time_left > std::max(std::min(fit.time / 4, kHour), 3 * saving->warning)) return true;
+    }
+    return appetite.time_left > time_needed(ledger, fit);
 }
 
 RangeSet next_range(const Ledger& ledger, const Seat& seat, const Appetite& appetite) {

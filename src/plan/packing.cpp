@@ -132,7 +132,8 @@ private:
         if (site_.embedded) return 0;
         const auto pace = std::max(expected_time(ledger_, fit).value_or(0), terms_.stagger * all_slots);
         const auto one_task = terms_.time.typed ? fit.time : std::min(fit.time, site_.min_job_time);
-        const auto last_task = is_timed(ledger_) && terms_.linger == 0 ? time_needed(ledger_, fit) : fit.time;
+        const bool is_foreseen = is_timed(ledger_) && terms_.linger == 0 && !terms_.checkpoint;
+        const auto last_task = is_foreseen ? time_needed(ledger_, fit) : fit.time;
         const auto all_tasks = (tasks_each - 1) * pace * tunable::kTimeSlack + last_task;
         const auto chosen = std::min(
             {all_tasks, tunable::kLongestChosenJob, site_.usual_queue_time > 0 ? site_.usual_queue_time : all_tasks});
@@ -247,6 +248,10 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
                                     counted(terms.cpus, "core"), counted(spread.nodes, "node")));
     }
     if (terms.gpus > 0) lines.push_back(fmt::format("A task has {}.", counted(terms.gpus, "GPU")));
+    if (terms.checkpoint && terms.time.start > 0) {
+        lines.push_back(fmt::format("A task is checkpointed {} before its limit of {}, and then goes on.",
+                                    format_span(terms.checkpoint->warning), format_span(terms.time.start)));
+    }
     if (terms.site.embedded || terms.session) return lines;
     const auto each = expected_time(ledger, order.shape.fit);
     if (ledger.tasks > 1 && each) {
@@ -256,8 +261,8 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
     } else if (ledger.tasks > 1) {
         lines.emplace_back("No task has been timed, so few workers start; more follow once times are known.");
     }
-    if (!terms.memory.typed) lines.push_back("Memory is a guess: set it with --mem.");
-    if (!terms.time.typed) lines.push_back("The time limit is a guess: set it with --time.");
+    if (!terms.memory.typed && terms.memory.second == 0) lines.push_back("Memory is a guess: set it with --mem.");
+    if (!terms.time.typed && terms.time.second == 0) lines.push_back("The time limit is a guess: set it with --time.");
     if (const auto& rules = terms.site.rules; !rules.jobs_can_submit) {
         lines.push_back(fmt::format("Jobs cannot submit jobs here, so {} of spares wait behind the workers.",
                                     counted(tunable::kSpareRounds, "round")));

@@ -1,8 +1,19 @@
 #include "plan/tally.hpp"
 
+#include <limits>
+
 #include "plan/tunables.hpp"
 
 namespace ferry {
+namespace {
+
+double most_stretches(const Terms& terms) {
+    if (!terms.checkpoint || terms.time.start == 0) return std::numeric_limits<double>::infinity();
+    const auto within_a_limit = terms.checkpoint->is_dmtcp() ? std::ceil(terms.time.start / terms.checkpoint->every) : 1;
+    return tunable::kMostTimeLimits * within_a_limit;
+}
+
+}  // namespace
 
 void Tally::restart(const Ledger& ledger, const Seat& seat) {
     claims_ = seat.held;
@@ -11,6 +22,7 @@ void Tally::restart(const Ledger& ledger, const Seat& seat) {
     common_ = ledger.raised({});
     retries_ = ledger.terms().retries;
     single_slot_ = seat.slots <= 1;
+    most_stretches_ = most_stretches(ledger.terms());
     report_ = {.running = seat.running};
 }
 
@@ -47,6 +59,11 @@ const Needs* Tally::needs_of(const Attempt& attempt) const {
 void Tally::measure(const Result& result) {
     const auto* needs = needs_of(result.attempt);
     if (needs == nullptr || result.outcome == Outcome::interrupted || result.outcome == Outcome::crowded_out) return;
+    if (result.outcome == Outcome::done) {
+        report_.used.add({{1, result.seconds, result.seconds}, result.cpu_seconds, result.max_rss});
+    }
+    // One stretch says nothing of how long a task takes.
+    if (result.outcome >= Outcome::paused || needs->stretches > 0) return;
     const bool no_memory = result.outcome == Outcome::out_of_memory;
     const bool no_time = result.outcome == Outcome::timeout;
     const bool ran_its_course = result.outcome == Outcome::done || no_time || result.outcome == Outcome::cut_short;
@@ -90,6 +107,16 @@ void Tally::judge(const Attempt& attempt, Outcome outcome, unsigned strikes) {
         case Outcome::lost:
             needs.strikes += strikes;
             needs.alone |= needs.strikes >= tunable::kStrikesToRunAlone && !single_slot_;
+            break;
+        case Outcome::paused: ++needs.checkpoints; [[fallthrough]];
+        case Outcome::overran:
+            needs.strikes = needs.stalls = 0;
+            needs.whole_time = false;
+            own_fault = ++needs.stretches >= most_stretches_;
+            break;
+        case Outcome::stalled:
+            own_fault = ++needs.stalls >= tunable::kStallsToFail;
+            needs.whole_time = true;
             break;
     }
     report_.progress |= own_fault || needs != unchanged;

@@ -47,6 +47,30 @@ constexpr unsigned kFaultsToStopEarly = 10;
 constexpr unsigned kSmallRun = 20;  // tasks; not worth stopping early
 constexpr unsigned kBarrenRounds = 3;
 
+// Checkpoints.
+constexpr int kPausedStatus = 85;  // as in HTCondor
+constexpr unsigned kStallsToFail = 2;
+constexpr unsigned kMostTimeLimits = 100;  // an endless loop saves something new every time
+constexpr Seconds kShortestWarning = kMinute;
+constexpr Seconds kLongestWarning = 15 * kMinute;
+constexpr Seconds kSaveInterval = 10 * kMinute;
+constexpr Seconds kImageInterval = kHour;
+
+// What to ask for, over what was measured.
+constexpr double kMemoryMargin = 1.15;
+constexpr Bytes kLeastMemoryMargin = 4 * kMiB;
+constexpr double kTimeMargin = 1.5;
+constexpr Seconds kLeastTimeMargin = 10;
+constexpr double kIdleCoreShare = 0.3;  // a core that is used less is not worth asking for
+constexpr Bytes kLeastRememberedMemory = 256 * kMiB;
+constexpr Seconds kLeastRememberedTime = 10 * kMinute;
+
+// Trials.
+constexpr unsigned kUsualSamples = 6;
+constexpr unsigned kMostUsualSamples = 12;
+constexpr Seconds kTrialTime = 5 * kMinute;
+constexpr unsigned kTrialCores = 4;
+
 // Workers.
 constexpr Seconds kLeaveMargin = 20;  // at most; a tenth of a short job
 // How much less than its limit a task may get, and still be said to have run out of time.

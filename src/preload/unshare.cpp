@@ -1,27 +1,17 @@
 // Loaded into tasks by LD_PRELOAD. Runs share large files as read-only hard links; when a task is about to change one
 // below $FERRY_COPY, this first puts a writable copy in its place. It lives in other people's programs, on any C
 // library, so it makes system calls, allocates nothing, and leaves every error to the call that it stands before.
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <climits>
-#include <cstdarg>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
 
+#include "interpose.hpp"
+
 namespace {
 
-constexpr int kPatienceTicks = 1200;  // of 0.1 s in which another process's copy does not grow
+using namespace ferry::preload;
 
-bool look_at(int folder, const char* path, struct stat& about) {
-    return syscall(SYS_newfstatat, folder, path, &about, 0) == 0;
-}
+constexpr int kPatienceTicks = 1200;  // of 0.1 s in which another process's copy does not grow
 
 bool is_shared(int folder, const char* path, struct stat& about) {
     return look_at(folder, path, about) && S_ISREG(about.st_mode) && (about.st_mode & 0222) == 0;
@@ -31,28 +21,10 @@ bool is_shared(int folder, const char* path, struct stat& about) {
 bool find_shared(int folder, const char* path, char (&real)[PATH_MAX]) {
     const char* root = getenv("FERRY_COPY");
     struct stat about{};
-    if (root == nullptr || !is_shared(folder, path, about)) return false;
-    const long file = syscall(SYS_openat, folder, path, O_PATH | O_CLOEXEC);
-    if (file < 0) return false;
-    char link[40];
-    static_cast<void>(snprintf(link, sizeof link, "/proc/self/fd/%ld", file));
-    const long length = syscall(SYS_readlinkat, AT_FDCWD, link, real, sizeof real - 1);
-    syscall(SYS_close, file);
-    if (length < 0) return false;
-    real[length] = '\0';
+    if (root == nullptr || !is_shared(folder, path, about) || !find_real_path(folder, path, real)) return false;
     // Another task has just put its copy in place.
     if (char* mark = strstr(real, " (deleted)"); mark != nullptr && !look_at(AT_FDCWD, real, about)) *mark = '\0';
     return strncmp(real, root, strlen(root)) == 0 && real[strlen(root)] == '/';
-}
-
-bool copy_content(const char* from, long to, const struct stat& about) {
-    const long source = syscall(SYS_openat, AT_FDCWD, from, O_RDONLY | O_CLOEXEC);
-    if (source < 0) return false;
-    long count = 0;
-    while ((count = syscall(SYS_sendfile, to, source, nullptr, 1 << 24)) > 0 || (count < 0 && errno == EINTR)) {}
-    syscall(SYS_close, source);
-    const timespec times[] = {about.st_atim, about.st_mtim};
-    return count == 0 && syscall(SYS_utimensat, to, nullptr, times, 0) == 0;
 }
 
 // Whoever creates the draft makes the copy, and the others wait, or one task's writes would be lost.
@@ -99,10 +71,6 @@ void before_fopen(const char* path, const char* mode) {
     if (writes && strchr(mode, 'x') == nullptr) unshare_file(AT_FDCWD, path, mode[0] != 'w');
 }
 
-mode_t mode_after(int flags, va_list rest) {
-    return (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
-}
-
 // A program that asks first must hear that it may write.
 int without_writing(int folder, const char* path, int mode) {
     char real[PATH_MAX];
@@ -112,19 +80,6 @@ int without_writing(int folder, const char* path, int mode) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,readability-identifier-naming)
-#define NEXT(name)                                             \
-    ([] {                                                      \
-        static void* found = nullptr;                          \
-        if (found == nullptr) found = dlsym(RTLD_NEXT, #name); \
-        return reinterpret_cast<decltype(&name)>(found);       \
-    }())
-
-#define MODE_AFTER(flags)                        \
-    va_list rest;                                \
-    va_start(rest, flags);                       \
-    const mode_t mode = mode_after(flags, rest); \
-    va_end(rest)
-
 // Each comes under two names, and a program built with _FORTIFY_SOURCE calls the checked ones.
 #define STAND_BEFORE(open, openat, checked_open, checked_openat, creat, fopen, freopen, truncate)       \
     int open(const char* path, int flags, ...) {                                                        \

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "plan/tunables.hpp"
 #include "service/failures.hpp"
 #include "util/encoding.hpp"
 
@@ -36,6 +37,13 @@ Complaint complain_of(const FailureGroup& group, const Failures& all, const Spec
         next = fmt::format("ferry resume {} --time {}", spec.number, format_span(2 * group.limits.time));
     } else if (row.reason == name_of(Outcome::signal)) {
         what += fmt::format(" was killed by signal {} ({})", result.signal, strsignal(static_cast<int>(result.signal)));
+    } else if (row.reason == name_of(Outcome::stalled)) {
+        what += " made no progress: twice in a row it ended to go on later, and had saved nothing new";
+        next = fmt::format("ferry resume {} --time {}, if one step needs longer; else check what it saves and loads",
+                           spec.number, format_span(2 * std::max(group.limits.time, kMinute)));
+    } else if (row.reason == name_of(Outcome::paused)) {
+        what += fmt::format(" has gone on through {} time limits, and may never end", tunable::kMostTimeLimits);
+        next = fmt::format("ferry resume {}   (it goes on from its checkpoint)", spec.number);
     } else if (row.reason == name_of(Outcome::lost)) {
         what += " was lost: its worker died under it, time after time";
     } else {

@@ -36,13 +36,15 @@ bool follow_logs(TaskTable& table, const RangeSet& tasks, EntryNumber since, Log
     LogReader reader(table.watch().run());
     while (const auto task = tasks.after(cursor.passed)) {
         const auto row = table.row(*task);
-        if (row.last && row.last->result.attempt.claim >= since) {
-            if (cursor.current && cursor.current->result.attempt != row.last->result.attempt) {
+        for (const auto& one : table.speaking_attempts(*task)) {
+            const auto& attempt = one.result.attempt;
+            if (attempt.claim < (cursor.current ? cursor.current->result.attempt.claim : since)) continue;
+            if (cursor.current && cursor.current->result.attempt != attempt) {
                 reader.read(*cursor.current, cursor.offset, visit);
                 cursor.offset = 0;
             }
-            cursor.current = row.last;
-            cursor.offset = reader.read(*row.last, cursor.offset, visit);
+            cursor.current = one;
+            cursor.offset = reader.read(one, cursor.offset, visit);
         }
         if (row.state != State::done && row.state != State::failed && !table.watch().is_over()) return false;
         cursor = {.passed = *task};

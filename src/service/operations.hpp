@@ -5,6 +5,10 @@
 #include <variant>
 
 #include "files/snapshots.hpp"
+#include "plan/account.hpp"
+#include "plan/capacity.hpp"
+#include "plan/estimate.hpp"
+#include "plan/standing.hpp"
 #include "service/calls.hpp"
 #include "service/checkup.hpp"
 #include "service/logs.hpp"
@@ -142,7 +146,33 @@ struct Review {
     static constexpr std::string_view kName = "review";
     Strings warnings;
     std::vector<Complaint> complaints;
-    void fields(auto& visit) { visit("warnings", warnings)("complaints", complaints); }
+    std::optional<std::string> waste;
+    std::optional<Precedent> precedent;
+    void fields(auto& visit) {
+        visit("warnings", warnings)("complaints", complaints)("waste", waste)("precedent", precedent);
+    }
+};
+
+struct Estimate : ferry::Estimate {
+    static constexpr std::string_view kName = "estimate";
+};
+
+struct Report {
+    static constexpr std::string_view kName = "report";
+    std::optional<Account> account;
+    void fields(auto& visit) { visit("account", account); }
+};
+
+struct Capacity : ferry::Capacity {
+    static constexpr std::string_view kName = "capacity";
+};
+
+struct Standing : ferry::Standing {
+    static constexpr std::string_view kName = "standing";
+};
+
+struct Prospect : ferry::Prospect {
+    static constexpr std::string_view kName = "prospect";
 };
 
 struct Expired {
@@ -187,7 +217,7 @@ struct Results {
 
 using Reply = std::variant<reply::Done, reply::Survey, reply::Plan, reply::Snapshot, reply::Files, reply::Progress,
                            reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules,
-                           reply::Jobs, reply::Notebook, reply::Results>;
+                           reply::Jobs, reply::Notebook, reply::Results, reply::Estimate, reply::Report, reply::Capacity, reply::Standing, reply::Prospect>;
 
 namespace op {
 
@@ -428,13 +458,54 @@ struct NoteCollected {
     void fields(auto& visit) { visit("run", run); }
 };
 
+// Of a trial that has ended.
+struct Conclude {
+    static constexpr std::string_view kName = "conclude";
+    using Reply = reply::Estimate;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
+// On a run, or else on a job.
+struct Report {
+    static constexpr std::string_view kName = "report";
+    using Reply = reply::Report;
+    std::optional<RunRef> run;
+    Setup setup;
+    std::string job;
+    void fields(auto& visit) { visit("run", run)("setup", setup)("job", job); }
+};
+
+struct Capacity {
+    static constexpr std::string_view kName = "capacity";
+    using Reply = reply::Capacity;
+    Setup setup;
+    Choices typed;  // what a job would need
+    void fields(auto& visit) { visit("setup", setup)("typed", typed); }
+};
+
+struct Share {
+    static constexpr std::string_view kName = "share";
+    using Reply = reply::Standing;
+    Setup setup;
+    std::optional<std::string> job;
+    void fields(auto& visit) { visit("setup", setup)("job", job); }
+};
+
+struct Foresee {
+    static constexpr std::string_view kName = "foresee";
+    using Reply = reply::Prospect;
+    RunRequest request;
+    void fields(auto& visit) { visit("request", request); }
+};
+
 }  // namespace op
 
 using Request =
     std::variant<op::Survey, op::Checkup, op::Propose, op::FindSnapshot, op::PrepareSnapshot, op::SealSnapshot,
                  op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs, op::Review, op::ListResults,
                  op::NoteFetched, op::Cancel, op::FindExpired, op::CheckCleanable, op::Remove, op::Provide, op::Modules,
-                 op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected>;
+                 op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected, op::Conclude, op::Report, op::Capacity, op::Share, op::Foresee>;
 
 class Machine {
 public:

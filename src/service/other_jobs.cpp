@@ -9,13 +9,6 @@
 namespace ferry {
 namespace {
 
-std::unique_ptr<Scheduler> scheduler_for(const Setup& setup) {
-    const Layers layers(profile_for(setup).choices, setup.settings, {});
-    Site site;
-    site.command_timeout = layers.all.amount("command_timeout").value_or(site.command_timeout);
-    return make_scheduler(setup.scheduler, {site, workspace_for(setup, layers), current_environment()});
-}
-
 std::vector<Job> live_jobs(Scheduler& scheduler, const Setup& setup) {
     auto listing = scheduler.list(real_clock().now());
     if (!listing.failure.empty()) {
@@ -29,6 +22,13 @@ std::vector<Job> live_jobs(Scheduler& scheduler, const Setup& setup) {
 }
 
 }  // namespace
+
+std::unique_ptr<Scheduler> scheduler_for(const Setup& setup) {
+    const Layers layers(profile_for(setup).choices, setup.settings, {});
+    Site site;
+    site.command_timeout = layers.all.amount("command_timeout").value_or(site.command_timeout);
+    return make_scheduler(setup.scheduler, {site, workspace_for(setup, layers), current_environment()});
+}
 
 std::vector<Job> other_jobs(const Setup& setup) {
     if (setup.scheduler == "local") return {};

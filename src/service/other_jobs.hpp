@@ -6,6 +6,9 @@
 
 namespace ferry {
 
+// For questions that concern no run.
+std::unique_ptr<Scheduler> scheduler_for(const Setup& setup);
+
 // Those that are not ferry's, and have not ended.
 std::vector<Job> other_jobs(const Setup& setup);
 // Any of the user's that have not ended, and that this id names. With `cancels`, they are cancelled.

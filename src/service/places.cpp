@@ -22,6 +22,10 @@ constexpr unsigned char kUnshareLibrary[] = {
 #include "unshare.so.inc"
 };
 
+constexpr unsigned char kDivertLibrary[] = {
+#include "divert.so.inc"
+};
+
 constexpr unsigned char kWarmLibrary[] = {
 #include "warm.so.inc"
 };
@@ -111,6 +115,8 @@ void install_program(const std::string& path) {
 std::string install_preload(const std::string& workspace) {
     return install_library(workspace, "unshare", kUnshareLibrary);
 }
+
+std::string install_diverter(const std::string& workspace) { return install_library(workspace, "divert", kDivertLibrary); }
 
 std::string install_warm_shim(const std::string& workspace) { return install_library(workspace, "warm", kWarmLibrary); }
 

@@ -25,6 +25,7 @@ std::string program_path_in(const std::string& workspace);
 void install_program(const std::string& path);
 // The same for the libraries in src/preload. Each gives its path.
 std::string install_preload(const std::string& workspace);
+std::string install_diverter(const std::string& workspace);
 std::string install_warm_shim(const std::string& workspace);
 
 }  // namespace ferry

@@ -105,6 +105,14 @@ void Provision::aim_at(const Spec& spec, Launcher launcher, std::optional<Script
     carried_ = std::move(carried);
     // Quarto and littler may be there without it.
     if (launcher_.is_r()) toolbox_.provide(launchers_.for_program("Rscript"));
+    if (settings_.text("checkpoint") == "dmtcp" && !spec.calls && !spec.trial &&
+        !toolbox_.provide({.program = "dmtcp_launch", .modules = {"dmtcp", "DMTCP"}})) {
+        throw bad_input(fmt::format("--checkpoint dmtcp needs DMTCP, and {} has none: dmtcp_launch is not on PATH, and "
+                                    "no module of that name loads",
+                                    setup_.cluster == "local" ? "this machine" : setup_.cluster),
+                        "--module with its module; ask the site for it, or build it in your home folder and put it on "
+                        "PATH; or --checkpoint signal");
+    }
     // renv would look for a library that is not there, and hide all others.
     if (launcher_.is_r() &&
         (spec.has_copy() || (path_exists(spec.project + "/renv.lock") && !is_folder(spec.project + "/renv/library")))) {
@@ -265,6 +273,10 @@ SoftwareTerms Provision::settle(const RunDirectory& directory, const std::string
     const auto support = support_folder(directory.path());
     const auto hook = support + "/task.R";
     write_support({hook}, support);
+    if (settings_.text("checkpoint") == "dmtcp") write_support({support + "/dmtcp.sh"}, support);
+    if (packages_ && library_ && packages_->lacks_own_package()) {
+        environment["FERRY_R_LIBS"] += ":" + library_->install_own_part(support, toolbox_.surroundings());
+    }
     write_support(spec_.launcher, support);
     if (!launcher_.prepare.empty()) prepare(support, tell);
     // R stops at once if it cannot see the file, as in a container that a script starts for itself.

@@ -40,6 +40,8 @@ std::optional<std::string> Provision::why_cold() const {
     if (settings_.count("ranks") > 0 || settings_.count("nodes") > 1) why = "MPI cannot be forked";
     if (!settings_.text("gpus").empty() && read_gpus(settings_.text("gpus")).count > 0)
         why = "a GPU cannot be shared by forking";
+    if (!settings_.text("checkpoint").empty()) why = "they are checkpointed";
+    if (spec_.trial) why = "they are measured";
     if (settings_.flag("cold")) why = "--cold says so";
     if (why.empty()) return {};
     return "Each task starts its own R, since " + why + ".";

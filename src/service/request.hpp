@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/sweep.hpp"
+#include "plan/sizing.hpp"
 #include "scheduler/scripts/directives.hpp"
 #include "service/provision.hpp"
 #include "service/run_status.hpp"
@@ -33,7 +34,17 @@ struct ParentRef {
 struct EarlierRun {
     std::string command;  // its fingerprint
     std::string directory;
-    void fields(auto& visit) { visit("command", command)("directory", directory); }
+    std::uint32_t number = 0;
+    void fields(auto& visit) { visit("command", command)("directory", directory)("number", number); }
+};
+
+// For `estimate`.
+struct TrialWish {
+    Seconds within = 0;
+    unsigned samples = 0;  // 0: as many as it takes
+    std::string scaled;
+    Strings sizes;
+    void fields(auto& visit) { visit("within", within)("samples", samples)("scaled", scaled)("sizes", sizes); }
 };
 
 // A run of the R package's calls, in place of a command.
@@ -68,12 +79,14 @@ struct RunRequest {
     Clues clues;
     std::optional<SessionKind> session;
     std::optional<CallsWish> calls;
+    std::optional<TrialWish> trial;
+    std::optional<Precedent> precedent;
 
     void fields(auto& visit) {
         visit("uid", uid)("setup", setup)("typed", typed)("words", words)("sources", sources)("parents", parents);
         visit("name", name)("workdir", workdir)("project", project)("in", in)("earlier", earlier);
         visit("matches", matches)("script", script)("carries_script", carries_script)("clues", clues);
-        visit("session", session)("calls", calls);
+        visit("session", session)("calls", calls)("trial", trial)("precedent", precedent);
     }
 };
 

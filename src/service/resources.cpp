@@ -112,6 +112,27 @@ void set_limits(const Settings& settings, Terms& terms) {
                             {guesses ? tunable::kGuessedTime : 0, site.usual_queue_time, site.max_job_time});
 }
 
+void set_checkpoint(const Settings& settings, Terms& terms) {
+    const auto method = enum_named<CheckpointMethod>(settings.text("checkpoint"));
+    if (!method || terms.session) return;
+    auto& saving = terms.checkpoint.emplace(Checkpointing{*method});
+    if (saving.is_dmtcp() && (terms.spread.ranks > 0 || terms.gpus > 0)) {
+        throw bad_input("--checkpoint dmtcp cannot save the state of MPI or of a GPU",
+                        "--checkpoint signal, with the program's own way to save");
+    }
+    auto& time = terms.time;
+    if (const auto most = terms.site.max_job_time; most > 0 && time.start > most) time.start = time.ceiling = most;
+    const auto usual = std::clamp(time.start / 10, tunable::kShortestWarning, tunable::kLongestWarning);
+    saving.warning = settings.amount("checkpoint_warning").value_or(std::min(usual, time.start / 4));
+    saving.every = settings.amount("checkpoint_every")
+                       .value_or(saving.is_dmtcp() ? tunable::kImageInterval : tunable::kSaveInterval);
+    if (time.start > 0 && saving.warning > time.start / 2) {
+        throw bad_input(fmt::format("--checkpoint-warning {} is over half of the time limit, {}",
+                                    format_span(saving.warning), format_span(time.start)),
+                        "a shorter warning, or a longer --time");
+    }
+}
+
 // A cluster is left to refuse in its own words, but for a time that ferry would otherwise cut silently.
 void check_fit(const Terms& terms) {
     const auto& site = terms.site;
@@ -119,7 +140,7 @@ void check_fit(const Terms& terms) {
         throw Error(Blame::cluster,
                     fmt::format("--time {} is over the queue's time limit of {}", format_span(terms.time.start),
                                 format_span(site.max_job_time)),
-                    "a shorter --time, or a --queue that allows longer jobs");
+                    "a shorter --time, a --queue that allows longer jobs, or --checkpoint to go on in the next job");
     }
     if (!site.embedded && terms.whole_node && site.common_node.cpus == 0) {
         throw Error(Blame::cluster, "--whole-node needs the size of a node, and the scheduler did not tell it",
@@ -157,6 +178,7 @@ void set_resources(const Settings& settings, const Discovery& found, Terms& term
         terms.memory.ceiling = terms.memory.start;
         terms.time.ceiling = terms.time.start;
     }
+    set_checkpoint(settings, terms);
     check_fit(terms);
 }
 

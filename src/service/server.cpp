@@ -5,7 +5,11 @@
 #include "service/failures.hpp"
 #include "service/login_environment.hpp"
 #include "service/other_jobs.hpp"
+#include "service/outlook.hpp"
+#include "service/precedents.hpp"
+#include "service/reports.hpp"
 #include "service/trial_job.hpp"
+#include "service/trials.hpp"
 #include "util/signals.hpp"
 
 namespace ferry {
@@ -281,20 +285,45 @@ private:
         const auto tasks = select_tasks(table, asked.failed_only, asked.task);
         LogReader reader(table.watch().run());
         for (auto task = tasks.after(0); task; task = tasks.after(*task)) {
-            const auto last = table.row(*task).last;
-            if (!last) continue;
-            tell(notice::Output{*task});
-            reader.read(*last, 0, [&](Stream stream, std::string_view bytes) {
-                tell(notice::Output{*task, stream, {std::string(bytes)}});
-            });
+            const auto attempts = table.speaking_attempts(*task);
+            if (!attempts.empty()) tell(notice::Output{*task});
+            for (const auto& attempt : attempts) {
+                reader.read(attempt, 0, [&](Stream stream, std::string_view bytes) {
+                    tell(notice::Output{*task, stream, {std::string(bytes)}});
+                });
+            }
         }
         return {};
     }
 
     reply::Review serve(const op::Review& asked) {
         auto& watch = refreshed(asked.run);
-        return {warnings_about(watch.run()), complaints_about(watch)};
+        const auto& run = watch.run();
+        const auto& ledger = run.ledger();
+        return {warnings_about(run), complaints_about(watch),
+                ledger.succeeded() ? word_on_waste(ledger.used, ledger.terms()) : std::nullopt,
+                precedent_from(run.spec, ledger)};
     }
+
+    reply::Estimate serve(const op::Conclude& asked) { return {estimate_from(table_of(asked.run))}; }
+
+    reply::Report serve(const op::Report& asked) {
+        if (asked.run) return {report_on_run(table_of(*asked.run))};
+        log_in();
+        return {report_on_job(asked.setup, asked.job)};
+    }
+
+    reply::Capacity serve(const op::Capacity& asked) {
+        log_in();
+        return {capacity_here(asked.setup, asked.typed)};
+    }
+
+    reply::Standing serve(const op::Share& asked) {
+        log_in();
+        return {standing_here(asked.setup, asked.job)};
+    }
+
+    reply::Prospect serve(const op::Foresee& asked) { return {proposal_for(asked.request).prospect()}; }
 
     reply::Files serve(const op::ListResults& asked) {
         const auto& run = refreshed(asked.run).run();

@@ -12,7 +12,9 @@
 #include "scheduler/job_script.hpp"
 #include "service/calls.hpp"
 #include "service/places.hpp"
+#include "service/precedents.hpp"
 #include "service/sessions.hpp"
+#include "service/trials.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
@@ -36,6 +38,9 @@ void check_together(const Choices& typed, const Settings& all) {
         if (!glob.starts_with('/')) continue;
         throw bad_input("--fetch " + in_quotes(glob) + " is a full path",
                         "a pattern relative to where the tasks start");
+    }
+    if ((typed.contains("checkpoint_warning") || typed.contains("checkpoint_every")) && all.text("checkpoint").empty()) {
+        throw bad_input("--checkpoint-warning and --checkpoint-every need a method", "--checkpoint signal or dmtcp");
     }
     if (typed.contains("mail_on") && all.text("mail").empty()) {
         throw bad_input("--mail-on needs an address", "--mail ADDRESS");
@@ -62,6 +67,7 @@ bool starts_ranks_itself(const Spec& spec) {
 }
 
 std::string fingerprint_of(const Spec& spec, const Strings& typed_words) {
+    if (spec.trial) return spec.uid;  // it is no run of the script to learn from
     if (spec.calls) return spec.uid;  // every such run has the same command
     const auto names = parameter_names(spec.axes);
     // A copy's paths are different for every run.
@@ -69,24 +75,6 @@ std::string fingerprint_of(const Spec& spec, const Strings& typed_words) {
     text += shell_line(spec.origin ? typed_words : spec.words) + shell_line(names);
     if (std::ranges::any_of(spec.axes, &Axis::holds_commands)) text += spec.name;
     return to_hex(hash_of(text));
-}
-
-// A trial of a few quick tasks says nothing of the real thing, so it may only add workers.
-Seconds remembered_task_time(const std::vector<EarlierRun>& runs, const std::string& command, TaskId tasks,
-                             const Site& site) {
-    for (const auto& run : runs) {
-        if (run.command != command) continue;
-        try {
-            ClaimLog log(RunDirectory(real_disk(), run.directory), real_clock());
-            log.catch_up();
-            const auto& epoch = log.ledger().epoch;
-            const bool ample = epoch.timing.count >= std::min<std::uint64_t>(tasks, tunable::kFirstWorkers);
-            const bool slow = epoch.timing.mean() * tasks > tunable::kFirstWorkers * site.min_job_time;
-            if (ample || slow) return epoch.timing.mean();
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged old run must not bar a new one
-        }
-    }
-    return 0;
 }
 
 Error refused(const std::string& cluster, const Refusal& refusal) {
@@ -181,6 +169,7 @@ Preparation::Preparation(const RunRequest& request)
 
 Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> preparation, Freshness freshness)
     : preparation_(std::move(preparation)),
+      trial_(request.trial),
       draft_(preparation_->draft),
       arrangement_(arrange(request.setup, preparation_->layers, preparation_->workspace, freshness,
                            {preparation_->directives.script, request.session})) {
@@ -212,8 +201,13 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
         terms.typed = directed(preparation_->directives, request.setup.settings, request.typed);
     }
     terms.parents_seen = draft_.parents_seen;
-    if (spec.tasks > 1 && !terms.site.embedded) {
-        terms.remembered_task_time = remembered_task_time(request.earlier, fingerprint_, spec.tasks, terms.site);
+    if (trial_) {
+        set_trial_terms(*trial_, preparation_->layers.all, draft_, terms);
+    } else {
+        const auto [precedent, task_time] = remember(request, fingerprint_, spec.tasks, terms.site);
+        terms.remembered_task_time = task_time;
+        if (auto note = precedent ? follow(*precedent, preparation_->layers.all, spec.tasks, terms) : std::nullopt)
+            notes.push_back(std::move(*note));
     }
     if (workers() == 0) throw over_budget(ready_ledger());
 }
@@ -260,6 +254,10 @@ Strings Proposal::first_command() const {
     return CommandTemplate(spec()).fill(1, parameters.of(1));
 }
 
+Prospect Proposal::prospect() const {
+    return prospect_for(*arrangement_.scheduler, ready_ledger(), first_requests(), preparation_->layers.all);
+}
+
 std::optional<Refusal> Proposal::rehearse() const { return arrangement_.scheduler->rehearse(first_requests().at(0)); }
 
 std::unique_ptr<RunHandle> Proposal::submit(std::uint32_t number, const Shipment& shipment,
@@ -284,7 +282,9 @@ std::unique_ptr<RunHandle> Proposal::submit(std::uint32_t number, const Shipment
 std::unique_ptr<RunHandle> Proposal::create_and_launch(const Shipment& shipment, const KeepTrying& keep_trying,
                                                        const Provision::Tell& tell) {
     const RunDirectory directory(real_disk(), draft_.directory);
+    if (trial_) choose_trial(*trial_, shipment.snapshot, draft_);
     directory.create(spec(), draft_.rows);
+    if (trial_) lay_out_trial(spec(), directory.path());
     if (carried_) store_script(spec(), *carried_);
     if (spec().calls) move_inputs_in(directory.path());
     if (spec().has_copy()) plan_copy(directory.path(), spec(), shipment, {}, arrangement_.terms.copy);
@@ -308,6 +308,11 @@ std::unique_ptr<Provision> provision_for_resume(const RunHandle& run, const Resu
     const auto& spec = run.spec;
     if (asked.typed.contains("with"))
         throw bad_input("a run keeps the launcher that it began with", "a new run, with --with");
+    const auto& saving = run.ledger().terms().checkpoint;
+    if (const auto method = Settings(asked.typed).text("checkpoint");
+        saving && !method.empty() && method != name_of(saving->method)) {
+        throw bad_input("a run keeps its way to checkpoint", "a new run");
+    }
     const auto setup = setup_for_resume(run, asked);
     const auto settings =
         without_idle_modules(setup, layers_for_resume(run, asked, setup, directives_for_resume(run, asked, setup)).all,
@@ -337,6 +342,7 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
         throw bad_input(fmt::format("run {} was interactive, and cannot be resumed", spec.number),
                         "ferry " + spec.name);
     }
+    if (spec.trial) throw bad_input(fmt::format("run {} was a trial, and cannot be resumed", spec.number), "ferry estimate again");
     if (ledger.terms().linger > 0) {
         throw bad_input(fmt::format("run {} served an R session's futures, and cannot be resumed", spec.number),
                         "make those futures again");

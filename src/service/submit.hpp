@@ -4,6 +4,7 @@
 #include "repair/duties.hpp"
 #include "service/copies.hpp"
 #include "service/job_scripts.hpp"
+#include "service/prospects.hpp"
 
 namespace ferry {
 
@@ -39,6 +40,7 @@ public:
     [[nodiscard]] Strings explanation() const;
     [[nodiscard]] std::vector<PlannedSubmission> submissions() const;
     [[nodiscard]] Strings first_command() const;
+    [[nodiscard]] Prospect prospect() const;
     // Whether the scheduler would refuse it. Submits nothing.
     [[nodiscard]] std::optional<Refusal> rehearse() const;
     // Leaves no run if it throws.
@@ -52,6 +54,7 @@ private:
                                                  const Provision::Tell& tell);
 
     std::shared_ptr<Preparation> preparation_;
+    std::optional<TrialWish> trial_;
     Draft draft_;
     Arrangement arrangement_;
     std::string fingerprint_;

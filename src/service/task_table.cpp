@@ -15,6 +15,7 @@ Outcome cause_of_failure(const std::optional<LastAttempt>& last, JobState job) {
     switch (last->result.outcome) {
         case Outcome::cut_short: return Outcome::timeout;
         case Outcome::crowded_out: return Outcome::out_of_memory;
+        case Outcome::overran: return Outcome::paused;
         case Outcome::interrupted: return Outcome::lost;
         default: return last->result.outcome;
     }
@@ -51,6 +52,19 @@ TaskRow TaskTable::row(TaskId task) {
     const auto& stop = watch_.run().ledger().epoch.stop;
     if (stop && stop->reason == StopReason::dependency && blocked_.contains(task)) row.reason = name_of(stop->reason);
     return row;
+}
+
+std::vector<LastAttempt> TaskTable::speaking_attempts(TaskId task) {
+    const auto* last = attempts_.of(task);
+    const auto& saving = watch_.run().ledger().terms().checkpoint;
+    if (last == nullptr) return {};
+    if (!saving || last->result.attempt.number == 1) return {*last};
+    auto all = attempts_.all_of(task);
+    // After any other, DMTCP has gone back to the image before it, and the task has said it all again.
+    std::erase_if(all, [&](const LastAttempt& one) {
+        return saving->is_dmtcp() && one.result.outcome != Outcome::paused && one.result.attempt != last->result.attempt;
+    });
+    return all;
 }
 
 std::string describe_parameters(const Strings& names, const Strings& values) {

@@ -27,6 +27,8 @@ public:
     [[nodiscard]] const TaskStates& states() const { return states_; }
     // Quick when asked in order.
     TaskRow row(TaskId task);
+    // Those whose output is the task's: the last, and before it the stretches that it went on from.
+    std::vector<LastAttempt> speaking_attempts(TaskId task);
     Parameters& parameters() { return parameters_; }
     [[nodiscard]] Watch& watch() const { return watch_; }
 

@@ -12,6 +12,8 @@ struct EmbeddedFile {
 
 constexpr EmbeddedFile kFiles[] = {
 #include "software.inc"
+// The R package's functions for tasks.
+#include "r_package.inc"
 };
 
 }  // namespace

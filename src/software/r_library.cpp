@@ -171,6 +171,25 @@ File RLibrary::take_turn(const std::function<void()>& while_waiting) {
     return lock;
 }
 
+std::string RLibrary::install_own_part(const std::string& folder, const Surroundings& surroundings) const {
+    const auto source = folder + "/ferry";
+    auto library = folder + "/library";
+    for (const auto& part : {source + "/R", library}) make_folders(part);
+    replace_file(source + "/DESCRIPTION", "Package: ferry\nVersion: " FERRY_VERSION "\n", Durability::cached);
+    replace_file(source + "/NAMESPACE", "exportPattern(\"^ferry_\")\n", Durability::cached);
+    replace_file(source + "/R/checkpoint.R", embedded_file("checkpoint.R"), Durability::cached);
+    const auto result = surroundings.run({.words = {survey_.value("home") + "/bin/R", "--vanilla", "CMD", "INSTALL",
+                                                    "--no-docs", "--no-test-load", "--no-byte-compile",
+                                                    "--library=" + library, source},
+                                          .environment = {{"R_TESTS", ""}},
+                                          .folder = folder,
+                                          .timeout = 10 * kMinute});
+    remove_tree(source);
+    if (result.ok()) return library;
+    throw bad_input("R could not take ferry's checkpoint functions" + quotation_of(result.output + result.errors, 6),
+                    "install ferry's R package there");
+}
+
 void RLibrary::install(const std::string& name, const std::string& tarball, const Surroundings& surroundings,
                        const Strings& modules, unsigned cores) {
     const auto work =

@@ -37,6 +37,8 @@ public:
     // Throws if the build fails, and then leaves nothing but its log.
     void install(const std::string& name, const std::string& tarball, const Surroundings& surroundings,
                  const Strings& modules, unsigned cores);
+    // Makes a package `ferry` with only the functions that tasks call, in a library below `folder`. Gives its path.
+    [[nodiscard]] std::string install_own_part(const std::string& folder, const Surroundings& surroundings) const;
 
 private:
     void look();

@@ -29,6 +29,8 @@ public:
     // `sources` are the `repository` and `fallback` records for r/download.
     RPackages(Toolbox& toolbox, RLibrary& library, const Records& facts, Records sources);
 
+    // The script loads ferry's own package, which no repository has.
+    [[nodiscard]] bool lacks_own_package() const;
     // The modules of system libraries, for those that are installed.
     void load_modules();
     // Without the optional ones that could not be had lately.

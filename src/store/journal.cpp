@@ -44,7 +44,7 @@ public:
     std::uint32_t narrow() { return static_cast<std::uint32_t>(wide()); }
     Seconds span() { return static_cast<double>(std::min(wide(), kLongestSpan)) * kMicrosecond; }
     Attempt attempt() { return {narrow(), narrow(), narrow(), wide()}; }
-    Outcome outcome() { return static_cast<Outcome>(std::min(wide(), static_cast<std::uint64_t>(Outcome::lost))); }
+    Outcome outcome() { return static_cast<Outcome>(std::min(wide(), static_cast<std::uint64_t>(Outcome::stalled))); }
 
 private:
     std::string_view rest_;

@@ -1,12 +1,14 @@
 #include "store/last_attempts.hpp"
 
+#include <ranges>
+
 #include "store/journal.hpp"
 
 namespace ferry {
 namespace {
 
 constexpr TaskId kWindow = 1U << 16;
-constexpr std::uint64_t kStretchBytes = 60 * kKiB;
+constexpr std::uint64_t kSpanBytes = 60 * kKiB;
 
 const Attempt* attempt_in(const Record& record) {
     const auto* result = std::get_if<Result>(&record);
@@ -34,42 +36,53 @@ bool LastAttempts::extend(EntryNumber worker, std::uint64_t settled, bool live) 
         index = {};  // it wrote on after it was given up for dead
         window_.clear();
     }
-    auto& stretches = index.stretches;
+    auto& spans = index.spans;
     const auto note = [&](const Record& record, std::uint64_t offset) {
         const auto* attempt = attempt_in(record);
         if (attempt == nullptr) return;
-        if (stretches.empty() || offset - stretches.back().from > kStretchBytes) {
-            if (!stretches.empty()) stretches.back().to = offset;
-            stretches.push_back({offset, offset, attempt->task, attempt->task});
+        if (spans.empty() || offset - spans.back().from > kSpanBytes) {
+            if (!spans.empty()) spans.back().to = offset;
+            spans.push_back({offset, offset, attempt->task, attempt->task});
         }
-        stretches.back().lowest = std::min(stretches.back().lowest, attempt->task);
-        stretches.back().highest = std::max(stretches.back().highest, attempt->task);
+        spans.back().lowest = std::min(spans.back().lowest, attempt->task);
+        spans.back().highest = std::max(spans.back().highest, attempt->task);
         window_.clear();
     };
     index.length =
         read_journal(directory_.disk(), directory_.journal(worker), index.length, live ? kWholeJournal : settled, note);
-    if (!stretches.empty()) stretches.back().to = index.length;
+    if (!spans.empty()) spans.back().to = index.length;
     return index.length >= settled;
+}
+
+void LastAttempts::visit_attempts(TaskId first, TaskId last, const std::function<void(const LastAttempt&)>& visit) {
+    for (const auto& journal : journals_) {
+        const auto pass_on = [&](const Record& record, std::uint64_t /*offset*/) {
+            const auto* attempt = attempt_in(record);
+            if (attempt == nullptr || attempt->task < first || attempt->task > last) return;
+            const auto* result = std::get_if<Result>(&record);
+            visit({journal.first, result != nullptr, result != nullptr ? *result : Result{.attempt = *attempt}});
+        };
+        for (const auto& span : journal.second.spans) {
+            if (span.highest < first || span.lowest > last) continue;
+            read_journal(directory_.disk(), directory_.journal(journal.first), span.from, span.to, pass_on);
+        }
+    }
 }
 
 void LastAttempts::load_window(TaskId first) {
     window_start_ = first;
     window_.assign(std::min(kWindow, tasks_ - first + 1), {});
-    for (const auto& journal : journals_) {
-        const auto keep_if_latest = [&](const Record& record, std::uint64_t /*offset*/) {
-            const auto* attempt = attempt_in(record);
-            if (attempt == nullptr || attempt->task - first >= window_.size()) return;
-            auto& last = window_[attempt->task - first];
-            if (attempt->claim < last.result.attempt.claim) return;
-            const auto* result = std::get_if<Result>(&record);
-            last = {journal.first, result != nullptr, result != nullptr ? *result : Result{.attempt = *attempt}};
-        };
-        for (const auto& stretch : journal.second.stretches) {
-            if (stretch.highest < first || stretch.lowest >= first + window_.size()) continue;
-            read_journal(directory_.disk(), directory_.journal(journal.first), stretch.from, stretch.to,
-                         keep_if_latest);
-        }
-    }
+    visit_attempts(first, first + static_cast<TaskId>(window_.size()) - 1, [&](const LastAttempt& one) {
+        auto& last = window_[one.result.attempt.task - first];
+        if (one.result.attempt.claim >= last.result.attempt.claim) last = one;
+    });
+}
+
+std::vector<LastAttempt> LastAttempts::all_of(TaskId task) {
+    std::map<EntryNumber, LastAttempt> by_claim;
+    visit_attempts(task, task, [&](const LastAttempt& one) { by_claim[one.result.attempt.claim] = one; });
+    const auto attempts = std::views::values(by_claim);
+    return {attempts.begin(), attempts.end()};
 }
 
 const LastAttempt* LastAttempts::of(TaskId task) {

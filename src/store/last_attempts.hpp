@@ -21,19 +21,22 @@ public:
     bool update(const Ledger& ledger);
     // Null if the task was never started. Quick when asked in order.
     const LastAttempt* of(TaskId task);
+    // In order, up to the last.
+    std::vector<LastAttempt> all_of(TaskId task);
 
 private:
-    struct Stretch {
+    struct Span {
         std::uint64_t from = 0;
         std::uint64_t to = 0;
         TaskId lowest = 0;
         TaskId highest = 0;
     };
     struct Index {
-        std::vector<Stretch> stretches;
+        std::vector<Span> spans;
         std::uint64_t length = 0;
     };
     bool extend(EntryNumber worker, std::uint64_t settled, bool live);
+    void visit_attempts(TaskId first, TaskId last, const std::function<void(const LastAttempt&)>& visit);
     void load_window(TaskId first);
 
     RunDirectory directory_;

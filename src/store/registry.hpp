@@ -19,9 +19,10 @@ struct Registration {
     Seconds created = 0;
     std::string origin;  // of an adopted run: its project on the machine that started it
     std::optional<SessionKind> session;
+    std::string history;  // the key under which its use is remembered
     void fields(auto& visit) {
         visit("format", format)("name", name)("cluster", cluster)("project", project)("directory", directory);
-        visit("command", command)("created", created)("origin", origin)("session", session);
+        visit("command", command)("created", created)("origin", origin)("session", session)("history", history);
     }
 };
 

@@ -5,6 +5,8 @@
 //     log/<n>                                 the claim log
 //     workers/<id>.journal, <id>.output       one pair for each start of a worker
 //     calls/, workers/<id>.results            the R package's inputs, and what its calls return
+//     checkpoints/<task>/                     what a task has saved, until it is done
+//     trial/                                  where an estimate's tasks work, and what they wrote elsewhere
 //     jobs/*.log                              what a job itself had to say
 //     dependants/<uid>                        the folder of a run that waits for this one
 //     spare, or full                          space to give up when the disk fills, so that the stop can be logged
@@ -54,6 +56,14 @@ private:
 inline std::string support_folder(const std::string& run_directory) { return run_directory + "/software"; }
 
 inline std::string calls_folder(const std::string& run_directory) { return run_directory + "/calls"; }
+
+inline std::string checkpoint_folder(const std::string& run_directory, TaskId task) {
+    return run_directory + "/checkpoints/" + std::to_string(task);
+}
+
+// These two stand for the root folder.
+inline std::string mirror_folder(const std::string& run_directory) { return run_directory + "/trial/mirror"; }
+inline std::string diverted_folder(const std::string& run_directory) { return run_directory + "/trial/diverted"; }
 
 // Where the ranks of an MPI program that is being debugged leave their backtraces.
 inline std::string traces_folder(const std::string& run_directory) { return run_directory + "/traces"; }

@@ -41,6 +41,11 @@ void signal_at_parent_death(int signal);
 // Safe between vfork and exec.
 void close_descriptors_from(int lowest);
 
+// Rules by which a process may change files only below these folders. -1 where the kernel has none.
+int rules_to_write_only_in(const Strings& folders);
+// Binds this process and its descendants to them for good. Safe between vfork and exec.
+void submit_to_rules(int rules);
+
 struct ProcessFacts {
     pid_t parent = 0;
     bool zombie = false;
@@ -55,6 +60,9 @@ Strings environment_of(pid_t pid);
 bool use_one_address_space(pid_t first, pid_t second);
 // Resident memory, with each shared page divided among its sharers. Slow for a large process.
 std::optional<Bytes> own_share_of_memory(pid_t pid);
+// The most that it has had resident.
+std::optional<Bytes> highest_resident(pid_t pid);
+std::optional<bool> has_handler(pid_t pid, int signal);
 // How many processes the kernel has killed for memory in this process's control group.
 std::optional<std::uint64_t> memory_kills();
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <linux/fs.h>
 #include <linux/kcmp.h>
+#include <linux/landlock.h>
 #include <linux/magic.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -158,6 +159,28 @@ void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 void signal_at_parent_death(int signal) { prctl(PR_SET_PDEATHSIG, signal); }
 
+int rules_to_write_only_in(const Strings& folders) {
+    constexpr std::uint64_t kTruncate = 1 << 14;  // newer than the headers
+    // Before its second version, Landlock refuses every move between folders.
+    const auto version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    if (version < 2) return -1;
+    constexpr std::uint64_t kReading =
+        LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR;
+    const landlock_ruleset_attr changes{((kTruncate - 1) & ~kReading) | (version > 2 ? kTruncate : 0)};
+    const auto rules = static_cast<int>(syscall(SYS_landlock_create_ruleset, &changes, sizeof changes, 0));
+    for (const auto& folder : folders) {
+        const File opened(open(folder.c_str(), O_PATH | O_CLOEXEC));
+        const landlock_path_beneath_attr rule{changes.handled_access_fs, opened.fd()};
+        syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    }
+    return rules;
+}
+
+void submit_to_rules(int rules) {
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    syscall(SYS_landlock_restrict_self, rules, 0);
+}
+
 void close_descriptors_from(int lowest) {
     constexpr int kUsualLimit = 1024;
     if (syscall(SYS_close_range, lowest, ~0U, 0) == 0) return;
@@ -205,6 +228,18 @@ std::optional<Bytes> own_share_of_memory(pid_t pid) {
         if (line.starts_with("Pss:")) share = share.value_or(0) + (number_after(line, "Pss:").value_or(0) * kKiB);
     }
     return share;
+}
+
+std::optional<Bytes> highest_resident(pid_t pid) {
+    const auto amount = number_after(peek(fmt::format("/proc/{}/status", pid)), "VmHWM:");
+    return amount ? std::optional(*amount * kKiB) : std::nullopt;
+}
+
+std::optional<bool> has_handler(pid_t pid, int signal) {
+    const auto text = peek(fmt::format("/proc/{}/status", pid));
+    const auto at = text.find("\nSigCgt:");
+    if (at == std::string::npos) return {};
+    return (std::strtoull(&text[at + 8], nullptr, 16) >> (signal - 1) & 1) != 0;
 }
 
 std::optional<std::uint64_t> memory_kills() {

@@ -34,6 +34,7 @@ int null_device() {
     }
     if (request.terminal >= 0) take_terminal(request.terminal);
     if (request.parent_death_signal != 0) platform::signal_at_parent_death(request.parent_death_signal);
+    if (request.rules >= 0) platform::submit_to_rules(request.rules);
     dup2(request.input < 0 ? null : request.input, STDIN_FILENO);
     dup2(request.output < 0 ? null : request.output, STDOUT_FILENO);
     dup2(request.errors < 0 ? null : request.errors, STDERR_FILENO);

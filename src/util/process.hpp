@@ -24,6 +24,7 @@ struct SpawnRequest {
     int errors = -1;
     int parent_death_signal = 0;
     int terminal = -1;  // if given, it stays in this session, as the terminal's foreground group
+    int rules = -1;     // from platform::rules_to_write_only_in
 };
 
 // Starts the program as the leader of a new session. Throws SystemError if it cannot be started.

@@ -16,6 +16,7 @@
 #include "util/process_tree.hpp"
 #include "util/signals.hpp"
 #include "worker/forker.hpp"
+#include "worker/judge.hpp"
 #include "worker/last_words.hpp"
 #include "worker/running_task.hpp"
 #include "worker/task_processes.hpp"
@@ -26,16 +27,14 @@ namespace {
 constexpr Seconds kFirstSample = 0.05;  // a task that ends sooner costs no look at /proc
 constexpr Seconds kSlowestSample = 2;
 constexpr double kNotableChange = 0.05;
-constexpr double kNearLimit = 0.8;
+constexpr Seconds kTrialSample = 0.01;
 constexpr int kMostRounds = 64;  // against a process that cannot be killed, or never stops printing
 
 Seconds seconds_of(const timeval& time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
-bool ended_by(const Result& result, int signal) {
-    return result.signal == static_cast<unsigned>(signal) || result.exit_code == 128U + signal;
-}
+Seconds cpu_of(const rusage& usage) { return seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime); }
 
 class ProcessRunner final : public Runner {
 public:
@@ -43,9 +42,11 @@ public:
         : command_(run, slots),
           output_(run.directory.disk().create(run.directory.output(worker))),
           single_slot_(slots <= 1),
-          own_control_group_(!run.ledger().site().embedded),
-          has_ranks_(run.ledger().terms().spread.ranks > 0),
-          script_(run.ledger().terms().job_script.value_or(JobScript())) {
+          is_trial_(run.spec.trial.has_value()),
+          directory_(run.directory.path()),
+          terms_(run.ledger().terms()),
+          judge_(terms_, single_slot_),
+          script_(terms_.job_script.value_or(JobScript())) {
         if (const auto& plan = command_.warm_plan()) {
             forker_.emplace(*plan, r_start_note(run.directory.path()),
                             static_cast<Bytes>(run.ledger().terms().memory.start));
@@ -57,6 +58,7 @@ public:
     ~ProcessRunner() override {
         forker_.reset();
         kill_descendants(is_own_helper);
+        for (const auto& folders : outlived_) std::ranges::for_each(folders, discard_checkpoints);
     }
 
     void start(const Attempt& attempt, const Bounds& bounds) override {
@@ -69,6 +71,7 @@ public:
         if (script_.warning != 0 && bounds.time > script_.warning_lead)
             process.warn_at = bounds.time - script_.warning_lead;
         try {
+            if (terms_.checkpoint) begin_stretch(process, line);
             process.copies = OutputCopies(line.files);
         } catch (const SystemError& error) {
             begin(process);
@@ -123,13 +126,23 @@ public:
     void sync_output() override {
         output_.sync();
         if (results_) results_->sync();
+        std::ranges::for_each(std::exchange(outlived_[1], std::exchange(outlived_[0], {})), discard_checkpoints);
     }
 
 private:
     void begin(RunningTask& process) {
         process.awaits_fork = false;
         process.started = clock_.now();
-        process.sample_at = process.started + kFirstSample;
+        process.sample_at = process.started + (is_trial_ ? kTrialSample : kFirstSample);
+    }
+
+    void begin_stretch(RunningTask& process, TaskCommand::Line& line) {
+        const auto before = clock_.now();
+        auto& time = process.bounds.time;
+        process.stretch =
+            Stretch::begin(terms_, directory_, process.result.attempt.task, process.bounds.checkpoints, line);
+        if (time > 0) time = std::max(time - (clock_.now() - before), 0.001);
+        process.warn_at = warning_time(terms_, time).value_or(kNever);
     }
 
     void start_cold(RunningTask& process, TaskCommand::Line line) {
@@ -183,7 +196,7 @@ private:
     bool finish_calls(RunningTask& process, Result& result) {
         auto& server = *process.server;
         if (!process.was_served && result.outcome == Outcome::done) {
-            keep(process, Stream::errors, "ferry: R quit before its calls were done\n");
+            remark(process, "R quit before its calls were done");
             result = process.result;
             std::tie(result.outcome, result.exit_code) = std::pair(Outcome::exit, 1);
         }
@@ -206,7 +219,7 @@ private:
     }
 
     void fail_to_start(RunningTask& process, const SystemError& error) {
-        keep(process, Stream::errors, std::string("ferry: ") + error.what() + "\n");
+        remark(process, error.what());
         note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
     }
 
@@ -293,11 +306,12 @@ private:
     void keep(RunningTask& process, Stream stream, std::string_view bytes) {
         output_.add(process.result.attempt, stream, bytes);
         process.result.output_length = output_.length() - process.result.attempt.output_start;
-        if (reads_last_words_ && (stream == Stream::errors || process.is_joined))
+        if (judge_.reads_last_words() && (stream == Stream::errors || process.is_joined))
             keep_last_words(process.last_words, bytes);
-        if (const auto complaint = process.copies.add(stream, bytes))
-            keep(process, Stream::errors, "ferry: " + *complaint + "\n");
+        if (const auto complaint = process.copies.add(stream, bytes)) remark(process, *complaint);
     }
+
+    void remark(RunningTask& process, const std::string& text) { keep(process, Stream::errors, "ferry: " + text + "\n"); }
 
     // False if the pipes had nothing, and are still open.
     bool drain_once(RunningTask& process) {
@@ -319,11 +333,18 @@ private:
             if (std::ranges::count(processes_, pid, &RunningTask::pid) == 0) take_forks_before(pid);
             const auto process = std::ranges::find(processes_, pid, &RunningTask::pid);
             if (process != processes_.end()) note_death(*process, status, usage);
+            // The task never waited for this one, so its own count lacks it.
+            if (process == processes_.end() && is_alone_with_its_task()) processes_.front().result.cpu_seconds += cpu_of(usage);
             std::erase_if(idle_, [&](const RunningTask& one) {
                 if (one.pid == pid) command_.finish(one.server->holder());
                 return one.pid == pid;
             });
         }
+    }
+
+    [[nodiscard]] bool is_alone_with_its_task() const {
+        return single_slot_ && processes_.size() == 1 && !forker_ && !results_ && !terms_.checkpoint &&
+               (is_trial_ || clock_.now() > processes_.front().started + 1);
     }
 
     void note_death(RunningTask& process, int status, const rusage& usage) {
@@ -338,13 +359,11 @@ private:
         auto& result = process.result;
         process.ended = now;
         result.seconds = now - process.started;
-        result.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+        result.cpu_seconds += cpu_of(usage);
         result.max_rss = std::max(result.max_rss, process.as_if_cold(static_cast<Bytes>(usage.ru_maxrss) * kKiB));
         if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
         result.exit_code = shell_status(status);
-        const auto was_the_cause = [&](int signal) { return ended_by(result, signal); };
-        const bool suspicious = std::ranges::any_of(std::array{SIGTERM, SIGKILL, SIGINT, SIGUSR2}, was_the_cause) ||
-                                now < continued_at_ + 1;
+        const bool suspicious = may_be_schedulers_doing(result) || now < continued_at_ + 1;
         if (!process.verdict && suspicious) process.report_at = now + tunable::kSignalDoubt;
         if (!process.verdict && told_to_stop()) process.verdict = Outcome::interrupted;
         for (auto& pipe : process.pipes) pipe.writer.close();
@@ -370,7 +389,8 @@ private:
         if (now >= process.deadline()) end(process, process.bounds.when_late, SIGTERM);
         if (now >= process.started + process.warn_at) {
             process.warn_at = kNever;
-            kill(process.pid, script_.warning);
+            process.stretch ? process.stretch->warn(process.pid, members_of(process))
+                            : static_cast<void>(kill(process.pid, script_.warning));
         }
         if (now >= process.kill_at) {
             process.kill_at = kNever;
@@ -378,12 +398,15 @@ private:
         }
         if (now < process.sample_at) return;
         const auto limit = process.bounds.memory;
-        process.resident = process.as_if_cold(memory_of(members_of(process), limit));
-        process.result.max_rss = std::max(process.result.max_rss, process.resident);
+        const auto members = members_of(process);
+        process.resident = process.as_if_cold(memory_of(members, limit));
+        const auto passed = is_trial_ ? process.high_marks.risen_and_gone(members) : 0;
+        process.result.max_rss = std::max(process.result.max_rss, process.resident + passed);
         if (process.is_over_limit(process.resident)) end(process, Outcome::out_of_memory, SIGKILL);
         // Often while it is young or has a limit to break, and never for more than a fiftieth of the time.
         const auto interval = std::clamp((now - process.started) / 10, kFirstSample, limit > 0 ? 0.25 : kSlowestSample);
-        process.sample_at = now + std::max(interval, 50 * (clock_.now() - now));
+        const auto cost = clock_.now() - now;
+        process.sample_at = now + (is_trial_ ? std::max(kTrialSample, 10 * cost) : std::max(interval, 50 * cost));
     }
 
     // A task is over when its first process is: what that leaves behind gets a moment to finish printing.
@@ -408,41 +431,25 @@ private:
         }
         for (int round = 0; process.has_open_pipe() && round < kMostRounds && drain_once(process); ++round) {}
         // An MPI launcher leaves its own helpers to end after it.
-        if (left_behind && !has_ranks_ && !process.verdict && process.result.exit_code == 0) {
-            keep(process, Stream::errors,
-                 "ferry: ended what this task left running in the background; to let that finish, end with `wait`\n");
+        if (left_behind && terms_.spread.ranks == 0 && !process.verdict && process.result.exit_code == 0) {
+            remark(process, "ended what this task left running in the background; to let that finish, end with `wait`");
         }
         command_.finish(process.server ? process.server->holder() : process.result.attempt.task);
         process.pipes = {};
         process.swept = true;
     }
 
-    Result conclude(const RunningTask& process) {
+    Result conclude(RunningTask& process) {
+        auto outcome = judge_.outcome_of(process, told_to_stop());
+        if (process.stretch) {
+            outcome = process.stretch->judge(outcome, judge_.status_of(process),
+                                             [&](const std::string& text) { remark(process, text); });
+            if (outcome == Outcome::done) outlived_[0].push_back(process.stretch->folder());
+        }
         auto result = process.result;
-        if (process.verdict) {
-            result.outcome = *process.verdict;  // even after exit 0, which may be a trap's
-        } else if (process.report_at > 0 && told_to_stop()) {
-            result.outcome = Outcome::interrupted;
-        } else if (result.exit_code != 0) {
-            result.outcome = diagnose(process);
-            if (has_ranks_) result.exit_code = status_of_failed_rank(process.last_words).value_or(result.exit_code);
-        }
+        result.outcome = outcome;
+        result.exit_code = judge_.status_of(process);
         return result;
-    }
-
-    Outcome diagnose(const RunningTask& process) {
-        const auto& result = process.result;
-        const auto limit = process.bounds.memory;
-        if (process.is_over_limit(result.max_rss) || tells_of_no_memory(process.last_words))
-            return Outcome::out_of_memory;
-        if ((own_control_group_ || ended_by(result, SIGKILL)) && platform::memory_kills().value_or(0) > memory_kills_) {
-            ++memory_kills_;
-            // The R that a task was forked from is a neighbour too.
-            const bool greedy =
-                !result.warm && (single_slot_ || static_cast<double>(result.max_rss) >= kNearLimit * limit);
-            return greedy ? Outcome::out_of_memory : Outcome::crowded_out;
-        }
-        return result.signal != 0 ? Outcome::signal : Outcome::exit;
     }
 
     void update_resident() {
@@ -457,9 +464,10 @@ private:
     std::optional<Forker> forker_;
     OutputWriter output_;
     bool single_slot_;
-    bool own_control_group_;
-    bool has_ranks_;
-    bool reads_last_words_ = has_ranks_ || is_address_space_limited();
+    bool is_trial_;
+    std::string directory_;
+    Terms terms_;
+    Judge judge_;
     JobScript script_;
     std::optional<ResultsWriter> results_;
     std::list<RunningTask> processes_;
@@ -467,7 +475,7 @@ private:
     TaskId servers_made_ = 0;
     std::vector<pollfd> watched_;
     std::vector<char> block_ = std::vector<char>(64 * kKiB);
-    std::uint64_t memory_kills_ = platform::memory_kills().value_or(0);
+    std::array<Strings, 2> outlived_;  // checkpoints of tasks that are done, which stay until that is synced
     Seconds continued_at_ = -kNever;  // Slurm sends SIGCONT just before it ends a job
     Seconds awake_at_ = clock_.now();
     Seconds suspended_ = 0;

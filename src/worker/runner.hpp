@@ -10,6 +10,7 @@ struct Bounds {
     Seconds time = 0;
     Outcome when_late = Outcome::timeout;
     bool is_alone = false;  // it was killed for memory beside others, so it shares nothing now
+    unsigned checkpoints = 0;
 };
 
 class Runner {

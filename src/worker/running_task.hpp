@@ -7,6 +7,8 @@
 #include "worker/call_server.hpp"
 #include "worker/output_copies.hpp"
 #include "worker/runner.hpp"
+#include "worker/stretch.hpp"
+#include "worker/task_processes.hpp"
 
 namespace ferry {
 
@@ -35,6 +37,8 @@ struct RunningTask {
     std::string last_words;
     std::unique_ptr<CallServer> server;
     bool was_served = false;  // the task has ended, and its R has not
+    std::unique_ptr<Stretch> stretch;
+    HighMarks high_marks;
 
     [[nodiscard]] Bytes as_if_cold(Bytes size) const {
         return static_cast<Bytes>(std::max<std::int64_t>(0, static_cast<std::int64_t>(size) + unseen));

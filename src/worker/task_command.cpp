@@ -16,7 +16,22 @@
 namespace ferry {
 namespace {
 
-TaskId task_count(const Spec& spec) { return spec.stands_for ? spec.stands_for->tasks : spec.tasks; }
+TaskId task_count(const Spec& spec) {
+    if (spec.trial) return spec.trial->tasks;
+    return spec.stands_for ? spec.stands_for->tasks : spec.tasks;
+}
+
+// The parameter `index`, or the only one if that is a number, or else the task's own number.
+std::string index_among(const Strings& names, const Strings& values, TaskId task) {
+    if (const auto named = std::ranges::find(names, "index"); named != names.end())
+        return values[named - names.begin()];
+    return values.size() == 1 && all_digits(values[0]) ? values[0] : std::to_string(task);
+}
+
+void add_library(Environment& environment, const std::string& library) {
+    auto& loaded = environment["LD_PRELOAD"];
+    loaded += (loaded.empty() ? "" : ":") + library;
+}
 
 // The submitting shell's, even where the site strips it from jobs; then the job's own; then --env; then what
 // modules and the like add.
@@ -43,15 +58,15 @@ Environment shared_environment(const RunHandle& run) {
         for (auto& [name, value] : run.directory.read_environment(changes)) environment[name] = value;
     }
     if (const auto& preload = terms.copy.preload; !preload.empty()) {
-        auto& loaded = environment["LD_PRELOAD"];
-        loaded += (loaded.empty() ? "" : ":") + preload;
+        add_library(environment, preload);
         environment["FERRY_COPY"] = real_path(run.spec.project).value_or(run.spec.project);
     }
     environment["FERRY_RUN"] = std::to_string(run.spec.stands_for ? run.spec.stands_for->number : run.spec.number);
     environment["FERRY_CPUS"] = std::to_string(terms.cpus);
     environment["FERRY_TASKS"] = std::to_string(task_count(run.spec));
     if (terms.software.seed || environment.contains("FERRY_TASK")) environment.erase("FERRY_SEED");
-    environment.erase("FERRY_SEEDED");
+    for (const auto* name : {"FERRY_SEEDED", "FERRY_CHECKPOINT_DIR", "FERRY_CHECKPOINT_DUE", "FERRY_CHECKPOINT_EVERY"})
+        environment.erase(name);
     std::erase_if(environment, [](const auto& entry) {
         return entry.first == "FERRY_TASK" || entry.first == "FERRY_ATTEMPT" || entry.first.starts_with("FERRY_PARAM_");
     });
@@ -94,6 +109,7 @@ TaskCommand::TaskCommand(const RunHandle& run, unsigned slots)
     if (lends_folders_) environment.erase("TMPDIR");
     own_folder_ = temporary_ ? temporary_->root() : run.directory.jobs_folder();
     placement_ = Placement(run, slots, own_folder_, environment);
+    if (run.spec.trial) fence_in(run, *run.spec.trial, environment);
     if (terms.job_script) surround_script(run, own_folder_, environment);
     environment["PWD"] = workdir_;
     if (temporary_ && !wrapper_.empty()) bind_folder(environment, temporary_->root());
@@ -122,14 +138,32 @@ TaskCommand::TaskCommand(const RunHandle& run, unsigned slots)
     }
 }
 
+void TaskCommand::fence_in(const RunHandle& run, const Trial& trial, Environment& environment) {
+    const auto& directory = run.directory.path();
+    samples_ = trial.samples;
+    if (!run.spec.has_copy()) workdir_ = mirror_folder(directory) + real_path(workdir_).value_or(workdir_);
+    Strings writable{directory, own_folder_, "/dev", "/proc"};
+    for (auto& folder : writable) folder = real_path(folder).value_or(folder);
+    if (trial.is_confined && wrapper_.empty()) rules_ = File(platform::rules_to_write_only_in(writable));
+    add_library(environment, trial.library);
+    environment["FERRY_DIVERT"] = diverted_folder(writable[0]);
+    environment["FERRY_WRITABLE"] = join(writable, "\n");
+}
+
+TaskId TaskCommand::number_of(TaskId task) const { return samples_.empty() ? task : samples_.at(task - 1).task; }
+
 void TaskCommand::surround_script(const RunHandle& run, const std::string& folder, Environment& environment) {
     const auto& terms = run.ledger().terms();
     const auto script = terms.job_script.value_or(JobScript());
     std::optional<ArrayRange> array;
     if (!run.spec.axes.empty()) {
         const auto tasks = task_count(run.spec);
-        const auto number = [&](TaskId task) { return to_number<std::int64_t>(index_of(task)).value_or(0); };
-        array = {index_of(1), index_of(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1),
+        auto whole = run.spec;
+        whole.trial.reset();
+        auto all = run.directory.parameters(whole);
+        const auto index = [&](TaskId task) { return index_among(all.names(), all.of(task), task); };
+        const auto number = [&](TaskId task) { return to_number<std::int64_t>(index(task)).value_or(0); };
+        array = {index(1), index(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1),
                  std::to_string(tasks)};
         const auto& axis = run.spec.axes[0];
         // Some of its indices, run again, must each do the same part of the work.
@@ -152,15 +186,6 @@ void TaskCommand::surround_script(const RunHandle& run, const std::string& folde
     if (!script.folder.empty()) workdir_ = absolute_path(expanded_in(script.folder, environment), workdir_);
 }
 
-// The parameter `index`, or the only one if that is a number, or else the task's own number.
-std::string TaskCommand::index_of(TaskId task) {
-    const auto& names = parameters_.names();
-    const auto& values = parameters_.of(task);
-    if (const auto named = std::ranges::find(names, "index"); named != names.end())
-        return values[named - names.begin()];
-    return values.size() == 1 && all_digits(values[0]) ? values[0] : std::to_string(task);
-}
-
 const std::string& TaskCommand::program_for(const std::string& word) {
     if (word == last_word_ && !last_program_.empty()) return last_program_;
     auto program = find_program(word, search_path_, workdir_);
@@ -173,7 +198,7 @@ const std::string& TaskCommand::program_for(const std::string& word) {
 }
 
 Strings TaskCommand::line_words(TaskId task) {
-    auto words = template_.fill(task, parameters_.of(task));
+    auto words = template_.fill(number_of(task), parameters_.of(task));
     words.insert(words.begin(), wrapper_.begin(), wrapper_.end());
     // To a launcher, what follows a colon is another program.
     if (!placement_.launcher().empty() && std::ranges::count(words, ":") > 0)
@@ -184,19 +209,22 @@ Strings TaskCommand::line_words(TaskId task) {
 
 TaskCommand::Line TaskCommand::line_for(const Attempt& attempt, TaskId holder) {
     const auto task = original_ ? original_->task : attempt.task;
+    const auto number = number_of(task);
     Line line{line_words(task),
-              {"FERRY_TASK=" + std::to_string(task), "FERRY_ATTEMPT=" + std::to_string(attempt.number)}};
+              {"FERRY_TASK=" + std::to_string(number), "FERRY_ATTEMPT=" + std::to_string(attempt.number)}};
     auto& own = line.variables;
     const auto& values = parameters_.of(task);
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (!parameter_prefixes_[i].empty()) own.push_back(parameter_prefixes_[i] + values[i]);
     }
-    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_of(task)));
+    if (seed_) own.push_back("FERRY_SEED=" + std::to_string(seed_of(number)));
     if (temporary_ && lends_folders_) own.push_back("TMPDIR=" + temporary_->lend(holder));
     append(own, placement_.lend_devices(holder));
     if (job_script_) {
-        append(own, to_assignments(job_script_->variables_of(task, index_of(task))));
-        line.files = job_script_->files_of(task, index_of(task));
+        const auto index = index_among(parameters_.names(), values, number);
+        append(own, to_assignments(job_script_->variables_of(number, index)));
+        line.files = job_script_->files_of(number, index);
+        if (!samples_.empty()) line.files.copies = {};
     }
     return line;
 }
@@ -215,6 +243,7 @@ pid_t TaskCommand::start(Line line, SpawnRequest request) {
     request.environment = environment_.data();
     request.folder = workdir_.c_str();
     if (request.parent_death_signal == 0) request.parent_death_signal = SIGKILL;
+    request.rules = rules_.fd();
     return spawn(request);
 }
 

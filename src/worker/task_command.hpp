@@ -7,6 +7,7 @@
 #include "repair/repairer.hpp"
 #include "scheduler/scripts/surroundings.hpp"
 #include "software/warm_r.hpp"
+#include "util/file.hpp"
 #include "util/process.hpp"
 #include "worker/placement.hpp"
 #include "worker/temporary_folders.hpp"
@@ -39,7 +40,9 @@ public:
 
 private:
     void surround_script(const RunHandle& run, const std::string& folder, Environment& environment);
-    std::string index_of(TaskId task);
+    void fence_in(const RunHandle& run, const Trial& trial, Environment& environment);
+    // In the whole sweep.
+    [[nodiscard]] TaskId number_of(TaskId task) const;
     Strings line_words(TaskId task);
     const std::string& program_for(const std::string& word);
 
@@ -48,6 +51,8 @@ private:
     CommandTemplate template_;
     Parameters parameters_;
     std::optional<Original> original_;
+    std::vector<Sample> samples_;
+    File rules_;
     Strings parameter_prefixes_;  // empty for a value that is not passed on
     Strings wrapper_;
     std::optional<std::int64_t> seed_;

@@ -57,4 +57,17 @@ Bytes memory_of(const std::vector<pid_t>& processes, Bytes limit) {
     return std::max(largest, shared_once);
 }
 
+Bytes HighMarks::risen_and_gone(const std::vector<pid_t>& processes) {
+    std::map<pid_t, Bytes> marks;
+    Bytes gone = 0;
+    for (const pid_t pid : processes) {
+        const auto mark = marks[pid] = platform::highest_resident(pid).value_or(0);
+        const auto facts = platform::facts_of(pid);
+        if (!facts || facts->resident == 0 || platform::use_one_address_space(pid, facts->parent)) continue;
+        if (mark > marks_[pid]) gone += mark - std::min(mark, facts->resident);
+    }
+    marks_ = std::move(marks);
+    return gone;
+}
+
 }  // namespace ferry

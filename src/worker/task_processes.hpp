@@ -3,6 +3,8 @@
 
 #include <sys/types.h>
 
+#include <map>
+
 #include <vector>
 
 #include "model/spec.hpp"
@@ -20,5 +22,15 @@ bool is_running_a_program(pid_t pid);
 std::vector<pid_t> processes_of(pid_t leader, TaskId task, bool only_task, pid_t spared);
 // Counts shared pages once, by a slower way, when the quick sum is over `limit` or well over the largest process.
 Bytes memory_of(const std::vector<pid_t>& processes, Bytes limit);
+
+// Catches a peak that came and went between two samples, by the kernel's record of each process's own.
+class HighMarks {
+public:
+    // How much more than now the processes have held since the last call.
+    Bytes risen_and_gone(const std::vector<pid_t>& processes);
+
+private:
+    std::map<pid_t, Bytes> marks_;
+};
 
 }  // namespace ferry

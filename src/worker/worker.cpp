@@ -130,13 +130,14 @@ void Worker::start_tasks() {
         const auto left = appetite();
         if (!can_start(ledger, shape_, left, fit)) return exchange(Tail::hand_back);
 
-        Bounds bounds{.memory = fit.memory, .time = fit.time, .is_alone = claim.lane.needs.alone};
+        const auto& needs = claim.lane.needs;
+        Bounds bounds{.memory = fit.memory, .time = fit.time, .is_alone = needs.alone, .checkpoints = needs.checkpoints};
         if (left.time_left && (fit.time == 0 || *left.time_left < fit.time)) {
             bounds.time = std::max(*left.time_left, 0.001);
             if (!gets_whole_time(shape_, left, fit)) bounds.when_late = Outcome::cut_short;
         }
         const TaskId task = claim.lane.tasks.front();
-        const Attempt attempt{task, claim.number, claim.lane.needs.attempts + 1, runner_->output_length()};
+        const Attempt attempt{task, claim.number, needs.attempts + 1, runner_->output_length()};
         claim.lane.tasks -= RangeSet(task, task);
         if (claim.lane.tasks.empty()) unstarted_.erase(unstarted_.begin());
         // On record before it starts, in case it takes the worker down with it.

@@ -50,7 +50,7 @@ void read_partitions(const SiteReplies& replies, const std::string& queue, Disco
         const bool usual = queue.empty() ? cells[0].ends_with('*') : std::ranges::count(named, name) > 0;
         const auto time = read_time(cells[1]);
         if (std::ranges::count(into.queues, name, &Queue::name) == 0) {
-            into.queues.push_back({std::string(name), time.value_or(0)});
+            into.queues.push_back({.name = std::string(name), .max_time = time.value_or(0), .is_default = cells[0].ends_with('*')});
         }
         if (!usual && !others_reachable) continue;
         unlimited |= !time;
@@ -100,6 +100,7 @@ void read_site(const SiteReplies& replies, const std::string& account, const std
     into.site.max_array = std::max(array_size, 2U) - 1;
     const auto plugin = setting(replies.config, "MpiDefault");
     if (plugin == "none" || plugin == "(null)") into.site.dialect.mpi_plugin = "none";
+    into.site.starts_ranks = true;
     read_partitions(replies, queue, into);
     read_accounts(replies, account, into);
 }

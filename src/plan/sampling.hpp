@@ -1,0 +1,14 @@
+// Which few tasks of a sweep say the most about all of them.
+#pragma once
+
+#include "model/sweep.hpp"
+
+namespace ferry {
+
+// The size of the file that a value names, if it names one.
+using FileSize = std::function<std::optional<Bytes>(const std::string& value)>;
+
+// The extremes of its files and of its numbers, then tasks from all over. With a `count` of 0, as many as that takes.
+std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, const FileSize& size_of, unsigned count);
+
+}  // namespace ferry
