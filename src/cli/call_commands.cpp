@@ -1,5 +1,6 @@
 // _call, _feed and _collect: the commands behind the R package. Each prints one JSON value.
 #include "cli/commands.hpp"
+#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -30,9 +31,8 @@ int call_command(const Arguments& arguments) {
     for (const auto& [name, value] : arguments.options) {
         if (name == "package") calls.packages.push_back(value);
     }
-    const auto project = project_around(current_folder());
-    Link link(choose_cluster(wish, project), project);
     TerminalDialogue dialogue(arguments);
+    auto link = link_for(wish, dialogue);
     print_data(to_json(start_run(link, wish, dialogue).status) + "\n");
     return 0;
 }

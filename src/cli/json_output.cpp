@@ -2,21 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "cli/json_values.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
 
 namespace ferry {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-Json or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
-
-double to_microseconds(Seconds span) { return std::round(span * 1e6) / 1e6; }
 
 Json value_of(const OtherJob& other) {
     const auto& job = other.job;
@@ -158,10 +149,9 @@ std::string to_json(const Fetched& fetched, std::uint32_t run) {
 
 std::string to_json(const ClusterRecord& record, bool logged_in) {
     const auto& survey = record.survey;
-    const auto known = [](auto amount) { return amount > 0 ? Json(amount) : Json(); };
     Json queues = Json::array();
     for (const auto& queue : survey.queues)
-        queues.push_back({{"name", queue.name}, {"max_seconds", known(queue.max_time)}});
+        queues.push_back({{"name", queue.name}, {"max_seconds", above_zero(queue.max_time)}});
     return dump({{"name", record.name},
                  {"host", record.host},
                  {"ssh_config", or_null(record.ssh_config)},
@@ -174,10 +164,10 @@ std::string to_json(const ClusterRecord& record, bool logged_in) {
                  {"accounts", survey.accounts},
                  {"account", or_null(survey.account)},
                  {"modules", or_null(survey.modules)},
-                 {"max_jobs", known(survey.site.max_jobs)},
-                 {"max_job_seconds", known(survey.site.max_job_time)},
-                 {"node_cpus", known(survey.site.common_node.cpus)},
-                 {"node_memory_bytes", known(survey.site.common_node.memory)},
+                 {"max_jobs", above_zero(survey.site.max_jobs)},
+                 {"max_job_seconds", above_zero(survey.site.max_job_time)},
+                 {"node_cpus", above_zero(survey.site.common_node.cpus)},
+                 {"node_memory_bytes", above_zero(survey.site.common_node.memory)},
                  {"queues", queues},
                  {"notes", survey.notes}});
 }

@@ -37,6 +37,17 @@ std::vector<OptionSpec> with_settings(std::vector<OptionSpec> own) {
     return own;
 }
 
+std::vector<OptionSpec> with_sweep(std::vector<OptionSpec> own) {
+    for (const auto name : fields_of("on each table commands name after after-any after-each in")) own.push_back({std::string(name), true});
+    return with_settings(std::move(own));
+}
+
+std::vector<OptionSpec> of_capacity() {
+    std::vector<OptionSpec> own;
+    for (const auto name : fields_of("on cpus mem time gpus ranks nodes queue account")) own.push_back({std::string(name), true});
+    return own;
+}
+
 std::vector<OptionSpec> with_session_settings(std::vector<OptionSpec> own, bool with_software) {
     constexpr std::string_view kOfTheJob =
         " cpus mem time gpus ranks nodes whole-node account queue option env fetch no-fetch ";
@@ -49,19 +60,13 @@ std::vector<OptionSpec> with_session_settings(std::vector<OptionSpec> own, bool 
 }
 
 std::vector<Subcommand> subcommands() {
-    const auto of_run = with_settings({{"on", true},
-                                       {"each", true},
-                                       {"table", true},
-                                       {"commands", true},
-                                       {"name", true},
-                                       {"after", true},
-                                       {"after-any", true},
-                                       {"after-each", true},
-                                       {"in", true},
-                                       {"detach"},
-                                       {"dry-run"}});
+    const auto of_run = with_sweep({{"detach"}, {"dry-run"}});
     return {{"run", run_command_line, of_run},
             {"check", check_command, of_run},
+            {"estimate", estimate_command, with_sweep({{"within", true}, {"samples", true}, {"scale", true}, {"full", true}})},
+            {"report", report_command, {{"job", true}, {"on", true}}},
+            {"capacity", capacity_command, of_capacity()},
+            {"share", share_command, {{"job", true}, {"on", true}}},
             {"modules", modules_command, {{"on", true}}},
             {"install",
              install_command,
@@ -155,7 +160,7 @@ int dispatch(const Strings& words) {
         print_data(help_on(command->name));
         return 0;
     }
-    if (command->name != "run" && command->name != "check" && command->name != "shell") {
+    if (!contains(" run check estimate shell ", " " + command->name + " ")) {
         arguments.operands.insert(arguments.operands.end(), arguments.after_dashes.begin(),
                                   arguments.after_dashes.end());
     }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -150,10 +151,9 @@ Wish wish_from(const Arguments& arguments) {
 }
 
 int run_command_line(const Arguments& arguments) {
-    const auto wish = wish_from(arguments);
-    const auto project = project_around(current_folder());
-    Link link(choose_cluster(wish, project), project);
+    auto wish = wish_from(arguments);
     TerminalDialogue dialogue(arguments);
+    auto link = link_for(wish, dialogue);
     if (!arguments.has("dry-run")) return follow_or_detach(link, start_run(link, wish, dialogue), arguments);
     const auto plan = rehearse_run(link, wish, dialogue);
     arguments.has("json") ? print_data(to_json(plan, link.cluster()) + "\n") : show_plan(plan, link);

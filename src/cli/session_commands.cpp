@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -137,9 +138,8 @@ int shell_command(const Arguments& arguments) {
     // dash would drop the exported functions, such as `module`.
     if (wish.words.empty())
         wish.words = {"bash", "-c", R"(command -v "$SHELL" >/dev/null && exec "$SHELL"; exec bash)"};
-    const auto project = project_around(current_folder());
-    Link link(choose_cluster(wish, project), project);
     TerminalDialogue dialogue(arguments);
+    auto link = link_for(wish, dialogue);
     return attend_to_the_end(link, start_run(link, wish, dialogue), arguments, dialogue);
 }
 
@@ -163,7 +163,7 @@ int notebook_command(const Arguments& arguments) {
         throw bad_input("ferry notebook takes no file: it shows the whole project", "ferry notebook");
     wish.words = {arguments.has("rstudio") ? "rstudio" : arguments.has("jupyter") ? "jupyter" : "any"};
     const auto project = project_around(current_folder());
-    Link link(choose_cluster(wish, project), project);
+    Link link(one_cluster(wish.cluster, project), project);
     auto session = find_notebook(link, project);
     if (arguments.has("stop")) {
         if (session) return NotebookVisit(link, *session, arguments).stop();

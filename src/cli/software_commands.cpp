@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
@@ -13,9 +14,9 @@
 namespace ferry {
 namespace {
 
-Link link_for(const Arguments& arguments) {
+Link link_named(const Arguments& arguments) {
     const auto project = project_around(current_folder());
-    return {choose_cluster({.cluster = arguments.value("on").value_or("")}, project), project};
+    return {one_cluster(arguments.value("on").value_or(""), project), project};
 }
 
 template <class Element>
@@ -44,7 +45,7 @@ int check_command(const Arguments& arguments) {
     auto wish = wish_from(arguments);
     if (wish.words.empty()) throw bad_input("ferry check takes a script", "ferry check analysis.R");
     wish.typed["no_check"] = {"false"};
-    auto link = link_for(arguments);
+    auto link = link_named(arguments);
     TerminalDialogue dialogue(arguments);
     const auto [findings, is_examined] = check_run(link, wish, dialogue);
     if (arguments.has("json")) print_array(findings);
@@ -60,7 +61,7 @@ int check_command(const Arguments& arguments) {
 
 int modules_command(const Arguments& arguments) {
     if (arguments.operands.size() > 1) throw bad_input("ferry modules takes one name", "ferry modules r");
-    auto link = link_for(arguments);
+    auto link = link_named(arguments);
     TerminalDialogue dialogue(arguments);
     const auto name = arguments.operands.empty() ? "" : arguments.operands[0];
     const auto offers = link.ask(op::Modules{link.setup(), name}, dialogue.listener()).offers;
@@ -69,7 +70,7 @@ int modules_command(const Arguments& arguments) {
 }
 
 int install_command(const Arguments& arguments) {
-    auto link = link_for(arguments);
+    auto link = link_named(arguments);
     TerminalDialogue dialogue(arguments);
     const auto findings = install_packages(link, {arguments.operands, arguments.choices()}, dialogue);
     for (const auto& finding : findings) dialogue.show_finding(finding);

@@ -184,6 +184,7 @@ ProvisionReport Provider::ask() {
             if (std::ranges::count(findings_, finding) == 0) findings_.push_back(finding);
         }
         r_start_ = report.r_start;
+        missing_packages_ = report.missing_packages;
         is_for_r_ = report.is_for_r;
         has_library_ = report.has_library;
         has_examined_ |= report.is_examined;

@@ -21,6 +21,7 @@ public:
     void insist(Goal goal, const std::string& snapshot = "");
     [[nodiscard]] const ScriptFindings& findings() const { return findings_; }
     [[nodiscard]] const std::string& r_start() const { return r_start_; }
+    [[nodiscard]] unsigned missing_packages() const { return missing_packages_; }
     [[nodiscard]] bool is_for_r() const { return is_for_r_; }
     [[nodiscard]] bool has_library() const { return has_library_; }
     [[nodiscard]] bool has_examined() const { return has_examined_; }
@@ -35,6 +36,7 @@ private:
     ScriptFindings findings_;
     std::size_t shown_ = 0;
     std::string r_start_;
+    unsigned missing_packages_ = 0;
     bool is_for_r_ = false;
     bool has_library_ = false;
     bool has_examined_ = false;

@@ -91,6 +91,21 @@ reply::Plan rehearse_run(Link& link, const Wish& wish, Dialogue& dialogue) {
     return std::move(made.plan);
 }
 
+Foresight foresee_run(Link& link, const Wish& wish, bool picks_account, Dialogue& dialogue) {
+    Strings notes;
+    const auto made = read_project(link, wish, notes, dialogue);
+    Foresight seen{link.ask(op::Foresee{made.request, picks_account})};
+    if (!seen.prospect.refusal.empty()) throw Error(Blame::cluster, "it would refuse the run: " + replaced(seen.prospect.refusal, "\n", "; "));
+    Provider provider(link, {made.request}, dialogue);
+    provider.reach(Goal::rehearse);
+    for (const auto& finding : provider.findings()) {
+        if (finding.is_error && !wish.session) throw bad_input("the script would fail: " + finding.message, finding.remedy);
+    }
+    seen.to_install = provider.missing_packages();
+    if (made.upload) seen.to_send = made.upload->lacking(parent_of(link.ask(op::Propose{made.request}).directory));
+    return seen;
+}
+
 Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
     auto made = prepare(link, wish, false, dialogue);
     const auto& plan = made.plan;

@@ -16,6 +16,15 @@ struct Started {
 
 // Sends nothing and submits nothing.
 reply::Plan rehearse_run(Link& link, const Wish& wish, Dialogue& dialogue);
+
+struct Foresight {
+    Prospect prospect;
+    Bytes to_send = 0;
+    unsigned to_install = 0;  // packages
+};
+// Sends and installs nothing. Throws if it cannot run there.
+Foresight foresee_run(Link& link, const Wish& wish, bool picks_account, Dialogue& dialogue);
+
 // From here on Ctrl-C is only noted, so that a submission is never left half made.
 Started start_run(Link& link, const Wish& wish, Dialogue& dialogue);
 Started resume_run(Link& link, const Registration& registered, const Choices& typed, Dialogue& dialogue);

@@ -119,6 +119,19 @@ std::string Upload::transfer(const std::string& store, const std::function<void(
     }
 }
 
+Bytes Upload::lacking(const std::string& workspace) {
+    const auto store = join_path(snapshots_folder(workspace), store_name(project_));
+    const auto found = link_.ask(op::FindSnapshot{store, snapshot_id(listed().encoded), true});
+    if (!found.folder.empty()) return 0;
+    const auto there = found.latest.bytes.empty() ? FileList() : decode_files(found.latest.bytes, "the cluster's answer");
+    Bytes sum = 0;
+    for (const auto& file : files()) {
+        const auto* old = find_path(there, file.path);
+        if (file.is_file() && (old == nullptr || !old->looks_like(file))) sum += file.size;
+    }
+    return sum;
+}
+
 Shipment Upload::send(const std::string& workspace, const std::function<void()>& before_sending) {
     const auto store = join_path(snapshots_folder(workspace), store_name(project_));
     Shipment shipment{link_.ask(op::FindSnapshot{store, snapshot_id(listed().encoded)}).folder};

@@ -19,6 +19,8 @@ public:
 
     const FileList& files();
     void save_list(const std::string& path);
+    // What would have to travel. Changes nothing there.
+    Bytes lacking(const std::string& workspace);
     // `before_sending` is called if anything must travel.
     Shipment send(const std::string& workspace, const std::function<void()>& before_sending);
 

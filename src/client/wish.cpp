@@ -86,9 +86,14 @@ void gather_matches(RunRequest& request) {
 
 }  // namespace
 
-std::string choose_cluster(const Wish& wish, const std::string& project) {
-    const auto name =
-        wish.cluster.empty() ? SettingsFiles(project).for_cluster("").text("default_cluster") : wish.cluster;
+void read_sources(std::vector<Source>& sources) {
+    for (auto& source : sources) {
+        if (source.kind != Source::Kind::each && source.content.bytes.empty()) read_source(source);
+    }
+}
+
+std::string cluster_named(const std::string& on, const std::string& project) {
+    const auto name = on.empty() ? SettingsFiles(project).for_cluster("").text("default_cluster") : on;
     return name.empty() ? scheduler_of_this_machine() : name;
 }
 
@@ -123,9 +128,7 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                                     printable(request.project)),
                         "put the work in a folder of its own, and run `touch .here` there");
     }
-    for (auto& source : request.sources) {
-        if (source.kind != Source::Kind::each) read_source(source);
-    }
+    read_sources(request.sources);
     if (int waiting = 0; !wish.session && !wish.calls && isatty(STDIN_FILENO) == 0 &&
                          ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) {
         notes.emplace_back("Tasks do not get ferry's standard input. Save it to a file for them to read.");

@@ -7,7 +7,7 @@ namespace ferry {
 
 struct Wish {
     Strings words;
-    std::vector<Source> sources;  // not yet read
+    std::vector<Source> sources;
     std::vector<std::pair<After, std::string>> after;
     std::string cluster;
     std::optional<std::string> name;
@@ -18,7 +18,11 @@ struct Wish {
     std::optional<TrialWish> trial;
 };
 
-std::string choose_cluster(const Wish& wish, const std::string& project);
+constexpr std::string_view kAuto = "auto";
+// By `--on`, or else by the settings or this machine's scheduler.
+std::string cluster_named(const std::string& on, const std::string& project);
+// Those that have not been read: a pipe can be read only once.
+void read_sources(std::vector<Source>& sources);
 
 // Adds to `notes` what the user should read.
 RunRequest gather(const Wish& wish, Link& link, Strings& notes);

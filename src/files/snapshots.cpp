@@ -59,14 +59,16 @@ bool Snapshots::holds(const std::string& id) const {
                                [&](const FileEntry& entry) { return !entry.is_file() || is_intact(root, entry); });
 }
 
+std::string Snapshots::latest() const { return path_of(read_if_present(path_of("latest")).value_or("none")); }
+
 FileList Snapshots::prepare(FileList files, const std::vector<KnownFile>& known, Bytes basis_below) const {
     const auto root = incoming_files();
     const auto list = path_of("incoming") + "/list";
     make_folders(root);
     remove_outdated(root, read_files(list), files);
-    const auto latest = path_of(read_if_present(path_of("latest")).value_or("none"));
-    const auto old_root = latest + "/files";
-    const auto old_files = read_files(latest + "/list");
+    const auto old = latest();
+    const auto old_root = old + "/files";
+    const auto old_files = read_files(old + "/list");
     FileList wanted;
     for (auto& entry : files) {
         const auto to = join_path(root, entry.path);

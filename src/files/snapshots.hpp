@@ -27,6 +27,7 @@ public:
 
     [[nodiscard]] std::string path_of(const std::string& id) const { return folder_ + "/" + id; }
     [[nodiscard]] std::string incoming_files() const { return path_of("incoming") + "/files"; }
+    [[nodiscard]] std::string latest() const;
 
     // False too if a purge has taken any of its files.
     [[nodiscard]] bool holds(const std::string& id) const;

@@ -58,6 +58,8 @@ struct Account {
     std::optional<double> used;
     Sizing next;
     Strings notes;
+
+    [[nodiscard]] double wasted() const { return std::max(billed - used.value_or(0), 0.0); }
     void fields(auto& visit) {
         visit("title", title)("state", state)("total", total)("asked", asked)("memory", memory)("time", time);
         visit("cores", cores)("wait", wait)("billed", billed)("held", held)("used", used)("next", next)("notes", notes);

@@ -111,6 +111,10 @@ std::string CommandScheduler::user_name() const {
     return name.empty() ? std::string(trim(answer({"id", "-un"}))) : name;
 }
 
+Inquiry CommandScheduler::inquiry() const {
+    return {[this](const Strings& words) { return ask(words); }, user_name(), calendar_time()};
+}
+
 Listing CommandScheduler::failure_of(const std::string& command, const CommandResult& result) {
     const auto words = trim(result.errors);
     return {.failure = words.empty() ? command + " gave no answer" : std::string(words)};

@@ -38,6 +38,7 @@ protected:
     // For a scheduler that takes ill a dependency on a job that it has forgotten.
     JobRequest after_live_jobs(JobRequest request);
     [[nodiscard]] std::string user_name() const;
+    [[nodiscard]] Inquiry inquiry() const;
     [[nodiscard]] static Listing failure_of(const std::string& command, const CommandResult& result);
     // Whether all that it complained of is among these.
     [[nodiscard]] static bool did_its_part(const CommandResult& result,

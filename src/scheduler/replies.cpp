@@ -49,6 +49,15 @@ std::optional<Bytes> read_size(std::string_view text, Bytes unit) {
     return size > kLargest ? std::nullopt : std::optional(static_cast<Bytes>(size));
 }
 
+unsigned count_in(std::string_view text) { return to_number<unsigned>(trim(text)).value_or(0); }
+
+std::string_view listed_value(std::string_view list, std::string_view key) {
+    for (const auto entry : fields_of(list, ", ")) {
+        if (entry.starts_with(key) && entry.substr(key.size()).starts_with('=')) return entry.substr(key.size() + 1);
+    }
+    return {};
+}
+
 std::string time_from_now(Seconds delay, const char* format) {
     const auto moment = static_cast<std::time_t>(std::ceil(calendar_time() + delay));
     std::tm parts{};

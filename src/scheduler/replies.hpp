@@ -13,6 +13,10 @@ std::optional<Seconds> read_clock(std::string_view text);
 std::string clock_text(Seconds span);
 // A number with K, M, G, T or P, and perhaps a B, in powers of 1024. A bare one counts in `unit`.
 std::optional<Bytes> read_size(std::string_view text, Bytes unit = 1);
+// 0 for anything but a count.
+unsigned count_in(std::string_view text);
+// The value in a list such as `cpu=2,mem=4G`.
+std::string_view listed_value(std::string_view list, std::string_view key);
 // This much later than now, by strftime.
 std::string time_from_now(Seconds delay, const char* format);
 // An array's own id stands for all its elements. `mark` begins an element's index, and `ending` takes its place.

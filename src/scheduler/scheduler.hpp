@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "scheduler/gauge.hpp"
 #include "scheduler/job_request.hpp"
 #include "util/environment.hpp"
 
@@ -64,6 +65,9 @@ public:
     [[nodiscard]] virtual bool is_named_by(const std::string& job, const std::string& typed) const;
     // Lets a held mail job go, with the subject to send. True also if it has gone already.
     virtual bool release(const std::string& job, const JobRequest& request, const std::string& subject) = 0;
+
+    // It must not outlive this.
+    virtual std::unique_ptr<Gauge> gauge() { return {}; }
 
     // Sends the run's mail with no job for it.
     virtual void announce(const JobRequest& request, const std::string& subject);

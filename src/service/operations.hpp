@@ -8,6 +8,7 @@
 #include "plan/account.hpp"
 #include "plan/capacity.hpp"
 #include "plan/estimate.hpp"
+#include "plan/prospect.hpp"
 #include "plan/standing.hpp"
 #include "service/calls.hpp"
 #include "service/checkup.hpp"
@@ -101,7 +102,8 @@ struct Plan {
 struct Snapshot {
     static constexpr std::string_view kName = "snapshot";
     std::string folder;  // empty if the cluster lacks it
-    void fields(auto& visit) { visit("folder", folder); }
+    Blob latest;         // if it was asked for: the list of the last one that was sent
+    void fields(auto& visit) { visit("folder", folder)("latest", latest); }
 };
 
 struct Files {
@@ -250,7 +252,8 @@ struct FindSnapshot {
     using Reply = reply::Snapshot;
     std::string store;
     std::string id;
-    void fields(auto& visit) { visit("store", store)("id", id); }
+    bool with_latest = false;
+    void fields(auto& visit) { visit("store", store)("id", id)("with_latest", with_latest); }
 };
 
 struct PrepareSnapshot {
@@ -496,7 +499,8 @@ struct Foresee {
     static constexpr std::string_view kName = "foresee";
     using Reply = reply::Prospect;
     RunRequest request;
-    void fields(auto& visit) { visit("request", request); }
+    bool picks_account = false;
+    void fields(auto& visit) { visit("request", request)("picks_account", picks_account); }
 };
 
 }  // namespace op

@@ -1,6 +1,7 @@
 // The user's jobs as the scheduler has them, whoever submitted them.
 #pragma once
 
+#include "scheduler/scheduler.hpp"
 #include "model/job.hpp"
 #include "service/profiles.hpp"
 

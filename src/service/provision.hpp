@@ -46,7 +46,9 @@ struct ProvisionReport {
     // A request for r/download that only the laptop may be able to meet, and where the files should go.
     std::optional<Records> wanted;
     std::string folder;
+    unsigned missing_packages = 0;
     void fields(auto& visit) {
+        visit("missing_packages", missing_packages);
         visit("findings", findings)("is_for_r", is_for_r)("is_examined", is_examined)("has_library", has_library)(
             "r_start", r_start)("wanted", wanted)("folder", folder);
     }

@@ -69,6 +69,7 @@ void Provision::provide_packages(const ProvisionStep& step, ProvisionReport& rep
         packages.note_answer(answer);
         if (installs) packages.install(answer, folder, cores, tell);
         if (installs && parent_of(parent_of(folder)) == workspace_) remove_tree(folder);
+        report.missing_packages = std::max(report.missing_packages, static_cast<unsigned>(answer.values("got").size()));
         const auto found = join(answer.values("got"), ", ");
         if (!installs && !found.empty()) tell("To be installed before the run: " + found);
     };
@@ -79,6 +80,7 @@ void Provision::provide_packages(const ProvisionStep& step, ProvisionReport& rep
                 ? library.take_turn([&] { tell("Waiting for another ferry command, which is installing packages."); })
                 : File();
         auto wants = packages.missing(least);
+        report.missing_packages = static_cast<unsigned>(wants.size());
         const bool has_laptop = setup_.is_remote() && !clues_.r_version.empty();
         const auto own_tarballs = setup_.is_remote() ? Strings() : tarballs;
         if (step.downloaded) {

@@ -15,7 +15,7 @@ void add_jobs(const RunHandle& run, Account& account) {
     const auto path_of = [&](EntryNumber entry) { return fmt::format("{}/{}", run.directory.log_folder(), entry); };
     std::vector<std::pair<double, std::uint32_t>> waits;
     const auto add_wait = [&](EntryNumber worker) {
-        const auto entry = decode_entry(read_file(path_of(worker)), path_of(worker));
+        const auto entry = decode_entry(read_file(path_of(worker)), false, path_of(worker)).value_or(LogEntry());
         for (const auto& event : entry.events) {
             if (const auto* join = std::get_if<event::Join>(&event))
                 waits.emplace_back(std::max(age_of(path_of(join->seat.batch)) - age_of(path_of(worker)), 0.0), worker);

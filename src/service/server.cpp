@@ -159,7 +159,8 @@ private:
 
     static reply::Snapshot serve(const op::FindSnapshot& asked) {
         const Snapshots store(asked.store);
-        return {store.holds(asked.id) ? store.path_of(asked.id) : ""};
+        if (store.holds(asked.id)) return {store.path_of(asked.id)};
+        return {"", {asked.with_latest ? encode_files(read_files(store.latest() + "/list")) : ""}};
     }
 
     static reply::Files serve(const op::PrepareSnapshot& asked) {
@@ -323,7 +324,7 @@ private:
         return {standing_here(asked.setup, asked.job)};
     }
 
-    reply::Prospect serve(const op::Foresee& asked) { return {proposal_for(asked.request).prospect()}; }
+    reply::Prospect serve(const op::Foresee& asked) { return {prospect_here(proposal_for(asked.request), asked.request.setup, asked.picks_account)}; }
 
     reply::Files serve(const op::ListResults& asked) {
         const auto& run = refreshed(asked.run).run();

@@ -254,11 +254,7 @@ Strings Proposal::first_command() const {
     return CommandTemplate(spec()).fill(1, parameters.of(1));
 }
 
-Prospect Proposal::prospect() const {
-    return prospect_for(*arrangement_.scheduler, ready_ledger(), first_requests(), preparation_->layers.all);
-}
-
-std::optional<Refusal> Proposal::rehearse() const { return arrangement_.scheduler->rehearse(first_requests().at(0)); }
+std::optional<Refusal> Proposal::rehearse(const JobRequest& request) const { return arrangement_.scheduler->rehearse(request); }
 
 std::unique_ptr<RunHandle> Proposal::submit(std::uint32_t number, const Shipment& shipment,
                                             const KeepTrying& keep_trying, const Provision::Tell& tell) {

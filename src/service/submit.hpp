@@ -4,7 +4,6 @@
 #include "repair/duties.hpp"
 #include "service/copies.hpp"
 #include "service/job_scripts.hpp"
-#include "service/prospects.hpp"
 
 namespace ferry {
 
@@ -40,16 +39,16 @@ public:
     [[nodiscard]] Strings explanation() const;
     [[nodiscard]] std::vector<PlannedSubmission> submissions() const;
     [[nodiscard]] Strings first_command() const;
-    [[nodiscard]] Prospect prospect() const;
+    [[nodiscard]] std::vector<JobRequest> first_requests() const;
     // Whether the scheduler would refuse it. Submits nothing.
-    [[nodiscard]] std::optional<Refusal> rehearse() const;
+    [[nodiscard]] std::optional<Refusal> rehearse() const { return rehearse(first_requests().at(0)); }
+    [[nodiscard]] std::optional<Refusal> rehearse(const JobRequest& request) const;
     // Leaves no run if it throws.
     std::unique_ptr<RunHandle> submit(std::uint32_t number, const Shipment& shipment, const KeepTrying& keep_trying,
                                       const Provision::Tell& tell);
 
 private:
     [[nodiscard]] Ledger ready_ledger() const;
-    [[nodiscard]] std::vector<JobRequest> first_requests() const;
     std::unique_ptr<RunHandle> create_and_launch(const Shipment& shipment, const KeepTrying& keep_trying,
                                                  const Provision::Tell& tell);
 

@@ -4,6 +4,7 @@
 
 #include "scheduler/command_scheduler.hpp"
 #include "scheduler/gridengine/qsub_line.hpp"
+#include "scheduler/gridengine/gauge.hpp"
 #include "scheduler/gridengine/replies.hpp"
 #include "scheduler/job_script.hpp"
 #include "util/error.hpp"
@@ -52,6 +53,8 @@ public:
         for (const auto& job : whole_jobs(jobs, '.')) text += answer({"qacct", "-j", job});
         return gridengine::read_qacct(text);
     }
+
+    std::unique_ptr<Gauge> gauge() override { return gridengine::make_gauge(inquiry()); }
 
     bool release(const std::string& job, const JobRequest& request, const std::string& subject) override {
         answer({"qalter", "-N", job_name(request, subject), job});

@@ -22,37 +22,6 @@ constexpr RefusalKind kRefusals[] = {
     {"project", Objection::other, "--account with one of your projects (see qconf -sprjl)"},
     {"", Objection::other, "change what Grid Engine objects to; --option and --dry-run show what it is given"}};
 
-void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& job) {
-    if (contains(letters, "E")) {
-        job.state = JobState::held_in_error;
-        job.reason = "Grid Engine could not start it";
-    } else if (!is_pending) {
-        job.state = is_unheard ? JobState::unheard : JobState::running;
-    } else if (contains(letters, "h")) {
-        job.state = JobState::held;
-        job.reason = "it is on hold, or waits for another job";
-    } else {
-        job.reason = "no queue has room for it yet; `qstat -j` tells more";
-    }
-}
-
-// `3`, `2-6:1`, or a list of those. A plain job has none, and gives 0.
-std::vector<std::uint32_t> read_indices(std::string_view text) {
-    std::vector<std::uint32_t> indices;
-    for (const auto range : fields_of(text, ",")) {
-        const auto ends = fields_of(range, "-:");
-        const auto number = [&](std::size_t at, std::uint32_t otherwise) -> std::uint64_t {
-            return at < ends.size() ? to_number<std::uint32_t>(ends[at]).value_or(otherwise) : otherwise;
-        };
-        const auto last = std::max(number(0, 0), number(1, 0));
-        const auto step = std::max<std::uint64_t>(number(2, 1), 1);
-        for (auto index = number(0, 0); index <= last && indices.size() < kMostElements; index += step) {
-            indices.push_back(static_cast<std::uint32_t>(index));
-        }
-    }
-    return indices.empty() ? std::vector<std::uint32_t>{0} : indices;
-}
-
 void set_id(std::string_view number, std::uint32_t index, Job& job) {
     job.id = index == 0 ? std::string(number) : fmt::format("{}.{}", number, index);
     job.seat.index = std::max(index, 1U);
@@ -101,6 +70,37 @@ JobState ending_of(const Record& record, Seconds elapsed) {
 }
 
 }  // namespace
+
+// `3`, `2-6:1`, or a list of those. A plain job has none, and gives 0.
+std::vector<std::uint32_t> read_indices(std::string_view text) {
+    std::vector<std::uint32_t> indices;
+    for (const auto range : fields_of(text, ",")) {
+        const auto ends = fields_of(range, "-:");
+        const auto number = [&](std::size_t at, std::uint32_t otherwise) -> std::uint64_t {
+            return at < ends.size() ? to_number<std::uint32_t>(ends[at]).value_or(otherwise) : otherwise;
+        };
+        const auto last = std::max(number(0, 0), number(1, 0));
+        const auto step = std::max<std::uint64_t>(number(2, 1), 1);
+        for (auto index = number(0, 0); index <= last && indices.size() < kMostElements; index += step) {
+            indices.push_back(static_cast<std::uint32_t>(index));
+        }
+    }
+    return indices.empty() ? std::vector<std::uint32_t>{0} : indices;
+}
+
+void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& job) {
+    if (contains(letters, "E")) {
+        job.state = JobState::held_in_error;
+        job.reason = "Grid Engine could not start it";
+    } else if (!is_pending) {
+        job.state = is_unheard ? JobState::unheard : JobState::running;
+    } else if (contains(letters, "h")) {
+        job.state = JobState::held;
+        job.reason = "it is on hold, or waits for another job";
+    } else {
+        job.reason = "no queue has room for it yet; `qstat -j` tells more";
+    }
+}
 
 std::optional<std::vector<Job>> read_qstat(std::string_view xml) {
     // A site's notice may come first. Names are taken as bytes, since they need not be UTF-8.

@@ -5,6 +5,8 @@
 
 namespace ferry::gridengine {
 
+void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& job);
+std::vector<std::uint32_t> read_indices(std::string_view text);
 // Nothing unless it is a whole listing.
 std::optional<std::vector<Job>> read_qstat(std::string_view xml);
 // Of `qstat -j`.

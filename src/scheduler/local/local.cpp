@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "scheduler/job_script.hpp"
+#include "scheduler/local/gauge.hpp"
 #include "scheduler/local/spool.hpp"
 #include "util/clock.hpp"
 #include "util/error.hpp"
@@ -64,6 +65,10 @@ public:
     }
 
     std::vector<Job> history(const Strings& /*jobs*/) override { return {}; }
+
+    std::unique_ptr<Gauge> gauge() override {
+        return local::make_gauge(discover("", "").site, update([](Spool& /*spool*/) {}));
+    }
 
     bool cancel(const Strings& jobs) override {
         if (!is_here()) return false;

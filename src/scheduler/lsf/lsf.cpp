@@ -5,6 +5,7 @@
 #include "scheduler/command_scheduler.hpp"
 #include "scheduler/job_script.hpp"
 #include "scheduler/lsf/bsub_line.hpp"
+#include "scheduler/lsf/gauge.hpp"
 #include "scheduler/lsf/replies.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
@@ -51,6 +52,8 @@ public:
         const auto known = lsf::read_endings(answer({"bjobs", "-l"}, jobs));
         return known.empty() ? lsf::read_endings(answer({"bhist", "-l"}, jobs)) : known;
     }
+
+    std::unique_ptr<Gauge> gauge() override { return lsf::make_gauge(inquiry()); }
 
     bool release(const std::string& job, const JobRequest& request, const std::string& subject) override {
         answer({"bmod", "-J", job_name(request, subject), job});

@@ -41,13 +41,6 @@ std::optional<std::uint32_t> take_index(std::string_view& name) {
     return index;
 }
 
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-    const auto start = text.find(before);
-    if (start == std::string_view::npos) return {};
-    text.remove_prefix(start + before.size());
-    return text.substr(0, text.find(after));
-}
-
 // A name may hold spaces, so it is what stands between the hosts and the three words of a date.
 std::optional<Job> read_row(std::string_view line, std::size_t name_column) {
     const auto cells = fields_of(line);
@@ -99,6 +92,13 @@ JobState ending_of(std::string_view account) {
 
 }  // namespace
 
+std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
+    const auto start = text.find(before);
+    if (start == std::string_view::npos) return {};
+    text.remove_prefix(start + before.size());
+    return text.substr(0, text.find(after));
+}
+
 std::vector<Job> read_bjobs(std::string_view text) {
     std::vector<Job> jobs;
     std::size_t name_column = 6;
@@ -113,28 +113,44 @@ std::vector<Job> read_bjobs(std::string_view text) {
     return jobs;
 }
 
-std::vector<Job> read_endings(std::string_view text) {
-    constexpr std::string_view kStart = "\nJob <";
-    std::vector<Job> jobs;
-    const auto unfolded = replaced("\n" + std::string(text), kFold, "");
-    for (std::string_view rest = unfolded; contains(rest, kStart);) {
-        const auto account = between(rest, kStart, kStart);
-        rest.remove_prefix(rest.find(kStart) + kStart.size() + account.size());
+std::vector<std::string_view> sections_of(std::string_view text, std::string_view start) {
+    const auto mark = "\n" + std::string(start);
+    std::vector<std::string_view> sections;
+    auto at = text.starts_with(start) ? start.size() : contains(text, mark) ? text.find(mark) + mark.size() : std::string_view::npos;
+    while (at != std::string_view::npos) {
+        const auto end = text.find(mark, at);
+        sections.push_back(text.substr(at, end - at));
+        at = end == std::string_view::npos ? end : end + mark.size();
+    }
+    return sections;
+}
+
+std::vector<JobAccount> read_accounts(std::string_view text) {
+    std::vector<JobAccount> accounts;
+    const auto unfolded = replaced(std::string(text), kFold, "");
+    for (const auto account : sections_of(unfolded, "Job <")) {
         // The first line holds the job's script, and so any words at all.
         const auto head = account.substr(0, account.find('\n'));
         const auto events = account.substr(head.size());
         const auto status = between(head, "Status <", ">");
-        if (status.empty() ? !contains_any(events, {"Exited", "Done successfully"})
-                           : status != "EXIT" && status != "DONE")
-            continue;
+        const bool has_ended = status.empty() ? contains_any(events, {"Exited", "Done successfully"}) : status == "EXIT";
         auto id = head.substr(0, head.find('>'));
-        Job job{.id = std::string(id), .state = status == "DONE" ? JobState::completed : ending_of(events)};
+        Job job{.id = std::string(id), .state = has_ended ? ending_of(events) : read_state(status).value_or(JobState::running)};
+        if (status == "ZOMBI") job.state = JobState::unheard;
         job.elapsed = -1;  // the dates have no year and no zone
         job.seat.index = take_index(id).value_or(1);
         auto name = between(head, "Job Name <", ">, User");
         take_index(name);
         read_tag(name, job);
-        if (all_digits(id)) jobs.push_back(std::move(job));
+        if (all_digits(id)) accounts.push_back({std::move(job), std::string(events)});
+    }
+    return accounts;
+}
+
+std::vector<Job> read_endings(std::string_view text) {
+    std::vector<Job> jobs;
+    for (auto& account : read_accounts(text)) {
+        if (is_final(account.job.state)) jobs.push_back(std::move(account.job));
     }
     return jobs;
 }

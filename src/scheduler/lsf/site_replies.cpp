@@ -15,25 +15,6 @@ std::string setting(std::string_view text, std::string_view key) {
     return found;
 }
 
-// A line names some limits, and the next has their values: each a number with its unit, or several numbers.
-void read_limits(std::string_view names, std::string_view values, Queue& queue) {
-    const auto cells = fields_of(values);
-    const auto is_number = [&](std::size_t at) { return at < cells.size() && to_number<double>(cells[at]); };
-    std::size_t at = 0;
-    for (const auto name : fields_of(names)) {
-        if (!is_number(at)) return;
-        const auto first = at;
-        const bool is_count = name == "PROCLIMIT" || name == "TASKLIMIT";
-        for (++at; at < cells.size() && is_number(at) == is_count;) ++at;
-        if (name == "RUNLIMIT") queue.max_time = read_clock(cells[first]).value_or(0) * kMinute;
-        if (name == "MEMLIMIT" && at > first + 1) {
-            queue.max_memory = read_size(std::string(cells[first]).append(cells[first + 1])).value_or(0);
-        }
-        if (is_count) queue.max_cpus = to_number<unsigned>(cells[at - 1]).value_or(0);
-        if (is_count && at > first + 1) queue.min_cpus = to_number<unsigned>(cells[first]).value_or(0);
-    }
-}
-
 std::vector<Queue> read_queues(std::string_view text) {
     std::vector<Queue> queues;
     std::string_view previous;
@@ -55,18 +36,6 @@ std::vector<Queue> read_queues(std::string_view text) {
     return queues;
 }
 
-// The cell under this heading, by the row's first cell.
-std::map<std::string_view, std::string_view> column(std::string_view table, std::string_view heading) {
-    std::map<std::string_view, std::string_view> found;
-    std::optional<std::size_t> place;
-    for (const auto line : lines_of(table)) {
-        const auto cells = fields_of(line);
-        if (place && *place < cells.size()) found[cells[0]] = cells[*place];
-        if (const auto at = std::ranges::find(cells, heading); !place && at != cells.end()) place = at - cells.begin();
-    }
-    return found;
-}
-
 std::vector<NodeFacts> read_nodes(const SiteReplies& replies) {
     std::vector<NodeFacts> nodes;
     auto slots = column(replies.slots, "MAX");
@@ -80,6 +49,37 @@ std::vector<NodeFacts> read_nodes(const SiteReplies& replies) {
 }
 
 }  // namespace
+
+// The cell under this heading, by the row's first cell.
+std::map<std::string_view, std::string_view> column(std::string_view table, std::string_view heading) {
+    std::map<std::string_view, std::string_view> found;
+    std::optional<std::size_t> place;
+    for (const auto line : lines_of(table)) {
+        const auto cells = fields_of(line);
+        if (place && *place < cells.size()) found[cells[0]] = cells[*place];
+        if (const auto at = std::ranges::find(cells, heading); !place && at != cells.end()) place = at - cells.begin();
+    }
+    return found;
+}
+
+// A line names some limits, and the next has their values: each a number with its unit, or several numbers.
+void read_limits(std::string_view names, std::string_view values, Queue& queue) {
+    const auto cells = fields_of(values);
+    const auto is_number = [&](std::size_t at) { return at < cells.size() && to_number<double>(cells[at]); };
+    std::size_t at = 0;
+    for (const auto name : fields_of(names)) {
+        if (!is_number(at)) return;
+        const auto first = at;
+        const bool is_count = name == "PROCLIMIT" || name == "TASKLIMIT";
+        for (++at; at < cells.size() && is_number(at) == is_count;) ++at;
+        if (name == "RUNLIMIT") queue.max_time = read_clock(cells[first]).value_or(0) * kMinute;
+        if (name == "MEMLIMIT" && at > first + 1) {
+            queue.max_memory = read_size(std::string(cells[first]).append(cells[first + 1])).value_or(0);
+        }
+        if (is_count) queue.max_cpus = to_number<unsigned>(cells[at - 1]).value_or(0);
+        if (is_count && at > first + 1) queue.min_cpus = to_number<unsigned>(cells[first]).value_or(0);
+    }
+}
 
 void read_site(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scheduler/job_script.hpp"
+#include "scheduler/pbs/gauge.hpp"
 #include "scheduler/pbs/pbs.hpp"
 #include "scheduler/pbs/replies.hpp"
 #include "util/file.hpp"
@@ -45,6 +46,8 @@ std::string take_demands(std::vector<RawOption>& options) {
 Family::Family(SchedulerSetup setup) : CommandScheduler("pbs", std::move(setup), kVariables) {}
 
 bool Family::is_torque() const { return setup().site.dialect.flavour == kTorque; }
+
+std::unique_ptr<Gauge> Family::gauge() { return make_gauge(inquiry(), is_torque()); }
 
 Discovery Family::discover(const std::string& /*account*/, const std::string& queue) {
     SiteReplies replies{.server = answer({"qstat", "-B", "-f"}), .user = user_name()};

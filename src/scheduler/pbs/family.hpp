@@ -13,6 +13,7 @@ public:
     [[nodiscard]] Strings command_for(const JobRequest& request) const final;
     std::optional<Refusal> rehearse(const JobRequest& request) final { return request.misfit(); }
     [[nodiscard]] bool is_named_by(const std::string& job, const std::string& typed) const final;
+    std::unique_ptr<Gauge> gauge() final;
     bool release(const std::string& job, const JobRequest& request, const std::string& subject) final;
     Strings terminal_line(const JobRequest& request, const std::string& program, TerminalWish wish) final;
     [[nodiscard]] JobIdentity identify(const Environment& environment) const final;

@@ -40,6 +40,8 @@ JobState ending_of(const Record& job, bool is_torque) {
     return endings.contains(*status) ? endings.at(*status) : JobState::failed;
 }
 
+}  // namespace
+
 void set_state(const Record& record, bool is_torque, Job& job) {
     const auto letter = record["job_state"];
     const auto comment = record["comment"];
@@ -67,8 +69,6 @@ void set_state(const Record& record, bool is_torque, Job& job) {
         job.state = JobState::running;  // not knowing is no reason to give a job up
     }
 }
-
-}  // namespace
 
 std::vector<Record> read_records(std::string_view text, std::string_view prefix) {
     std::vector<Record> records;

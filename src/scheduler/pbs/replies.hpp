@@ -17,6 +17,7 @@ std::vector<Record> read_records(std::string_view text, std::string_view prefix)
 
 // Empty if it is no job's id.
 std::string short_id(std::string_view text);
+void set_state(const Record& record, bool is_torque, Job& job);
 // Of `qstat -f -t`. An array is given as its elements.
 std::vector<Job> read_qstat(std::string_view text, bool is_torque);
 // The same, for all of a user's jobs, which are those in `ids`. So it can tell one that waits for a job that is gone.
@@ -24,6 +25,10 @@ std::vector<Job> read_listing(std::string_view text, const Strings& ids, bool is
 Submission read_qsub(const CommandResult& result, std::uint32_t count);
 // A `w` counts words of 8 bytes.
 std::optional<Bytes> read_memory(std::string_view text);
+
+// Of a record from pbsnodes, which may be one part of a host.
+std::string host_of(const Record& node);
+NodeFacts size_of_node(const Record& node);
 
 struct SiteReplies {
     std::string server;  // qstat -Bf

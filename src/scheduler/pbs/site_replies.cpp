@@ -4,7 +4,6 @@ namespace ferry::pbs {
 namespace {
 
 bool is_true(const std::string& text) { return lowercase(text) == "true"; }
-unsigned count_in(const std::string& text) { return to_number<unsigned>(text).value_or(0); }
 
 bool admits(const Record& queue, const std::string& kind, const Strings& names) {
     if (!is_true(queue["acl_" + kind + "_enable"])) return true;
@@ -62,16 +61,10 @@ void follow_route(const Record& record, Queue& route, const std::vector<Queue>& 
 std::vector<NodeFacts> read_nodes(std::string_view text) {
     std::map<std::string, NodeFacts> hosts;
     for (const auto& record : read_records(text, "")) {
-        const auto host = record["resources_available.host"];
-        auto& node = hosts[host.empty() ? record.heading : host];
-        auto memory = record["resources_available.mem"];
-        const auto status = record["status"];
-        for (const auto part : fields_of(status, ",")) {
-            if (part.starts_with("physmem=")) memory = part.substr(8);
-        }
-        node.size.cpus += count_in(record["resources_available.ncpus"]) + count_in(record["np"]);
-        node.size.memory += read_memory(memory).value_or(0) / kMiB * kMiB;
-        node.gpus += count_in(record["resources_available.ngpus"]) + count_in(record["gpus"]);
+        auto& node = hosts[host_of(record)];
+        const auto part = size_of_node(record);
+        node.size = {node.size.cpus + part.size.cpus, node.size.memory + part.size.memory};
+        node.gpus += part.gpus;
     }
     std::vector<NodeFacts> nodes;
     nodes.reserve(hosts.size());
@@ -80,6 +73,17 @@ std::vector<NodeFacts> read_nodes(std::string_view text) {
 }
 
 }  // namespace
+
+std::string host_of(const Record& node) {
+    const auto host = node["resources_available.host"];
+    return host.empty() ? node.heading : host;
+}
+
+NodeFacts size_of_node(const Record& node) {
+    const auto memory = node["resources_available.mem"] + std::string(listed_value(node["status"], "physmem"));
+    return {{count_in(node["resources_available.ncpus"]) + count_in(node["np"]), read_memory(memory).value_or(0) / kMiB * kMiB},
+            count_in(node["resources_available.ngpus"]) + count_in(node["gpus"])};
+}
 
 void read_site(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;

@@ -7,47 +7,6 @@
 namespace ferry::slurm {
 namespace {
 
-// A state that is not named here is taken as running: not knowing is no reason to give a job up.
-JobState read_state(std::string_view text) {
-    static const std::map<std::string_view, JobState> states{
-        {"PENDING", JobState::waiting},       {"REQUEUED", JobState::waiting},
-        {"REQUEUE_HOLD", JobState::held},     {"RESV_DEL_HOLD", JobState::held},
-        {"SPECIAL_EXIT", JobState::held},     {"COMPLETED", JobState::completed},
-        {"FAILED", JobState::failed},         {"CANCELLED", JobState::cancelled},
-        {"TIMEOUT", JobState::timeout},       {"DEADLINE", JobState::timeout},
-        {"PREEMPTED", JobState::preempted},   {"OUT_OF_MEMORY", JobState::out_of_memory},
-        {"NODE_FAIL", JobState::node_failed}, {"BOOT_FAIL", JobState::node_failed}};
-    const auto found = states.find(text.substr(0, text.find(' ')));
-    return found == states.end() ? JobState::running : found->second;
-}
-
-std::string in_plain_words(std::string_view reason) {
-    static const std::pair<std::string_view, std::string_view> meanings[] = {
-        {"Priority", "other jobs are ahead in the queue"},
-        {"Resources", "no node has enough free cores and memory yet"},
-        {"DependencyNever", "it waits for another job, which has failed; cancel it"},
-        {"Dependency", "it waits for another job"},
-        {"BeginTime", "its start time has not come"},
-        {"JobHeldUser", "you have put it on hold; `scontrol release` frees it"},
-        {"JobHeldAdmin", "an administrator has put it on hold"},
-        {"held", "it is on hold"},
-        {"PartitionTimeLimit", "its time is over the queue's limit; cancel it, and lower --time or change --queue"},
-        {"PartitionDown", "its queue is down"},
-        {"PartitionInactive", "its queue is closed"},
-        {"Partition", "it does not fit its queue"},
-        {"ReqNodeNotAvail", "the nodes it needs are down, or reserved for maintenance"},
-        {"Nodes required", "the nodes it needs are down, or reserved"},
-        {"Reservation", "it waits for a reservation"},
-        {"Assoc", "your account is at one of its limits"},
-        {"QOS", "you are at one of the site's limits"},
-        {"License", "it waits for a licence"}};
-    if (reason.empty() || reason == "None") return "the scheduler has not considered it yet";
-    for (const auto& [key, meaning] : meanings) {
-        if (contains(reason, key)) return fmt::format("{} (Slurm says: {})", meaning, reason);
-    }
-    return fmt::format("Slurm says: {}", reason);
-}
-
 std::vector<Job> read_jobs(std::string_view text, bool with_reason) {
     std::vector<Job> jobs;
     for (const auto line : lines_of(text)) {
@@ -89,6 +48,47 @@ constexpr RefusalKind kRefusals[] = {
      Objection::other, "change what Slurm objects to; --option and --dry-run show what it is given"}};
 
 }  // namespace
+
+// A state that is not named here is taken as running: not knowing is no reason to give a job up.
+JobState read_state(std::string_view text) {
+    static const std::map<std::string_view, JobState> states{
+        {"PENDING", JobState::waiting},       {"REQUEUED", JobState::waiting},
+        {"REQUEUE_HOLD", JobState::held},     {"RESV_DEL_HOLD", JobState::held},
+        {"SPECIAL_EXIT", JobState::held},     {"COMPLETED", JobState::completed},
+        {"FAILED", JobState::failed},         {"CANCELLED", JobState::cancelled},
+        {"TIMEOUT", JobState::timeout},       {"DEADLINE", JobState::timeout},
+        {"PREEMPTED", JobState::preempted},   {"OUT_OF_MEMORY", JobState::out_of_memory},
+        {"NODE_FAIL", JobState::node_failed}, {"BOOT_FAIL", JobState::node_failed}};
+    const auto found = states.find(text.substr(0, text.find(' ')));
+    return found == states.end() ? JobState::running : found->second;
+}
+
+std::string in_plain_words(std::string_view reason) {
+    static const std::pair<std::string_view, std::string_view> meanings[] = {
+        {"Priority", "other jobs are ahead in the queue"},
+        {"Resources", "no node has enough free cores and memory yet"},
+        {"DependencyNever", "it waits for another job, which has failed; cancel it"},
+        {"Dependency", "it waits for another job"},
+        {"BeginTime", "its start time has not come"},
+        {"JobHeldUser", "you have put it on hold; `scontrol release` frees it"},
+        {"JobHeldAdmin", "an administrator has put it on hold"},
+        {"held", "it is on hold"},
+        {"PartitionTimeLimit", "its time is over the queue's limit; cancel it, and lower --time or change --queue"},
+        {"PartitionDown", "its queue is down"},
+        {"PartitionInactive", "its queue is closed"},
+        {"Partition", "it does not fit its queue"},
+        {"ReqNodeNotAvail", "the nodes it needs are down, or reserved for maintenance"},
+        {"Nodes required", "the nodes it needs are down, or reserved"},
+        {"Reservation", "it waits for a reservation"},
+        {"Assoc", "your account is at one of its limits"},
+        {"QOS", "you are at one of the site's limits"},
+        {"License", "it waits for a licence"}};
+    if (reason.empty() || reason == "None") return "the scheduler has not considered it yet";
+    for (const auto& [key, meaning] : meanings) {
+        if (contains(reason, key)) return fmt::format("{} (Slurm says: {})", meaning, reason);
+    }
+    return fmt::format("Slurm says: {}", reason);
+}
 
 std::optional<Seconds> read_time(std::string_view text) {
     text = trim(text);

@@ -12,11 +12,16 @@ constexpr const char* kSinfoFormat = "%P|%l|%c|%m|%D|%G";
 
 // `[[days-]hours:]minutes:seconds`.
 std::optional<Seconds> read_time(std::string_view text);
+std::string in_plain_words(std::string_view reason);
+JobState read_state(std::string_view text);
 std::vector<Job> read_squeue(std::string_view text);
 std::vector<Job> read_sacct(std::string_view text);
 Submission read_sbatch(const CommandResult& result, std::uint32_t count);
 // One number for each node, from a list such as `4(x2),1`.
 std::vector<unsigned> read_counts(std::string_view text);
+
+// In what `scontrol show config` prints.
+std::string_view setting(std::string_view config, std::string_view key);
 
 struct SiteReplies {
     std::string config;        // scontrol show config

@@ -5,16 +5,6 @@
 namespace ferry::slurm {
 namespace {
 
-std::string_view setting(std::string_view config, std::string_view key) {
-    for (const auto line : lines_of(config)) {
-        const auto equals = line.find('=');
-        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key) {
-            return trim(line.substr(equals + 1));
-        }
-    }
-    return {};
-}
-
 // sinfo writes `8+` for a mix.
 unsigned leading_number(std::string_view text) {
     text = trim(text);
@@ -93,6 +83,16 @@ void read_accounts(const SiteReplies& replies, const std::string& account, Disco
 }
 
 }  // namespace
+
+std::string_view setting(std::string_view config, std::string_view key) {
+    for (const auto line : lines_of(config)) {
+        const auto equals = line.find('=');
+        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key) {
+            return trim(line.substr(equals + 1));
+        }
+    }
+    return {};
+}
 
 void read_site(const SiteReplies& replies, const std::string& account, const std::string& queue, Discovery& into) {
     // The setting is one above the highest index, and 0 turns arrays off.

@@ -5,6 +5,7 @@
 
 #include "scheduler/command_scheduler.hpp"
 #include "scheduler/job_script.hpp"
+#include "scheduler/slurm/gauge.hpp"
 #include "scheduler/slurm/replies.hpp"
 #include "scheduler/slurm/sbatch_line.hpp"
 #include "util/clock.hpp"
@@ -54,6 +55,8 @@ public:
         return slurm::read_sacct(answer({"sacct", "-nP", "--allocations", "--format", slurm::kSacctFormat, "--jobs",
                                          join(whole_jobs(jobs, '_'), ",")}));
     }
+
+    std::unique_ptr<Gauge> gauge() override { return slurm::make_gauge(inquiry()); }
 
     bool release(const std::string& job, const JobRequest& request, const std::string& subject) override {
         // Slurm's mail has no body, so the job's name carries the news.

@@ -1,0 +1,18 @@
+// What the writers of --json share. This header is slow to compile.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace ferry {
+
+using Json = nlohmann::ordered_json;
+
+inline std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+inline Json or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
+Json above_zero(auto amount) { return amount > 0 ? Json(amount) : Json(); }
+
+inline double to_microseconds(double span) { return std::round(span * 1e6) / 1e6; }
+
+}  // namespace ferry

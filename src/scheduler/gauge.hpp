@@ -1,0 +1,71 @@
+// Questions to a scheduler that concern no run: how full it is, whose turn it is, and what a job has used.
+#pragma once
+
+#include <functional>
+
+#include "model/load.hpp"
+#include "plan/sizing.hpp"
+#include "util/process.hpp"
+
+namespace ferry {
+
+// Below 0 is not known.
+struct JobUsage {
+    std::string id;
+    std::string alias;  // another id that the scheduler takes for it
+    std::string name;
+    JobState state = JobState::waiting;
+    Sizing asked;  // for the whole job
+    Seconds waited = -1;
+    Seconds seconds = -1;
+    Seconds cpu_seconds = -1;
+    double peak = -1;
+};
+
+struct Usage {
+    std::vector<JobUsage> jobs;
+    Strings unknown;
+};
+
+struct Forecast {
+    Seconds starts_in = -1;
+    std::string queue;
+    std::string refusal;
+};
+
+enum class Jobs : std::uint8_t { waiting, all };
+
+// All that a gauge knows of the world, so that tests can play recordings to it.
+struct Inquiry {
+    std::function<CommandResult(const Strings& words)> ask;
+    std::string user;
+    Seconds now = 0;  // by the calendar
+
+    // Whatever it prints, also if it fails.
+    [[nodiscard]] std::string answer(const Strings& words) const { return ask(words).output; }
+    // Throws if it fails.
+    [[nodiscard]] std::string demand(const Strings& words) const;
+};
+
+class Gauge {
+public:
+    virtual ~Gauge() = default;
+    // Throws if the scheduler does not answer.
+    virtual Load load(Jobs wanted) = 0;
+    virtual Shares shares() = 0;
+    // When a job would start. Submits nothing.
+    virtual Forecast foresee(const Ask& /*ask*/) { return {}; }
+    // What more the scheduler says of a waiting job.
+    virtual Strings explain(const QueuedJob& /*job*/) { return {}; }
+    // Of a job or an array, live or ended.
+    virtual Usage usage(const std::string& id) = 0;
+};
+
+// By strptime, in this host's zone, or else seconds since 1970. A date with no year is the last such before `now`.
+std::optional<Seconds> read_date(std::string_view text, std::initializer_list<const char*> formats, Seconds now);
+// Below 0 unless both are known.
+Seconds span_between(std::optional<Seconds> from, std::optional<Seconds> to);
+// Turns amounts of target and of use into shares of their sums.
+void normalise(std::vector<Share>& shares);
+
+}  // namespace ferry

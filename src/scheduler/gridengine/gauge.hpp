@@ -1,0 +1,12 @@
+// Grid Engine's hosts, queue, share tree and accounting.
+#pragma once
+
+#include <memory>
+
+#include "scheduler/gauge.hpp"
+
+namespace ferry::gridengine {
+
+std::unique_ptr<Gauge> make_gauge(Inquiry inquiry);
+
+}  // namespace ferry::gridengine

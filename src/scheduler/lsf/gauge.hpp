@@ -1,0 +1,12 @@
+// LSF's hosts, queue, fair shares and accounting.
+#pragma once
+
+#include <memory>
+
+#include "scheduler/gauge.hpp"
+
+namespace ferry::lsf {
+
+std::unique_ptr<Gauge> make_gauge(Inquiry inquiry);
+
+}  // namespace ferry::lsf

@@ -1,0 +1,134 @@
+#include "service/outlook.hpp"
+
+#include <fmt/core.h>
+
+#include "service/other_jobs.hpp"
+#include "service/places.hpp"
+
+namespace ferry {
+namespace {
+
+// Each is a question to the scheduler.
+constexpr std::size_t kMostForecasts = 8;
+constexpr std::size_t kMostWaiters = 3;
+
+std::optional<Ask> ask_from(const Setup& setup, const Choices& typed) {
+    if (typed.empty()) return {};
+    const Settings wanted(typed);
+    const Layers layers(profile_for(setup).choices, setup.settings, typed);
+    const auto nodes = std::max(wanted.count("nodes"), 1U);
+    const auto gpus = wanted.text("gpus").empty() ? GpuWish() : read_gpus(wanted.text("gpus"));
+    return Ask{wanted.count("cpus", 1) * divide_up(std::max(wanted.count("ranks"), 1U), nodes),
+               divide_up<Bytes>(static_cast<Bytes>(wanted.amount("mem").value_or(0)), nodes),
+               divide_up(gpus.count, nodes),
+               gpus.type.empty() && gpus.count > 0 ? layers.all.text("gpu_type") : gpus.type,
+               nodes,
+               wanted.amount("time").value_or(0),
+               wanted.text("queue"),
+               layers.all.text("account")};
+}
+
+void add_forecasts(Gauge& gauge, const Ask& ask, Capacity& capacity) {
+    std::vector<Stock*> possible;
+    for (auto& stock : capacity.queues) {
+        if (stock.obstacle.empty()) possible.push_back(&stock);
+    }
+    if (possible.empty()) return;
+    const auto chosen = gauge.foresee(ask);
+    std::tie(capacity.all.starts_in, capacity.all.queue.name) = std::pair(chosen.starts_in, chosen.queue);
+    std::ranges::stable_sort(possible, std::greater<>(), &Stock::room);
+    possible.resize(std::min(possible.size(), kMostForecasts));
+    for (auto* stock : possible) {
+        auto there = ask;
+        there.queue = stock->queue.name;
+        const auto forecast = chosen.queue == there.queue ? chosen : gauge.foresee(there);
+        // A site may route a job whatever queue it names.
+        if (forecast.queue.empty() || forecast.queue == there.queue) stock->starts_in = forecast.starts_in;
+        if (chosen.refusal.empty() && !forecast.refusal.empty()) stock->obstacle = forecast.refusal;
+    }
+    const auto is_foreseen = [](const Stock* stock) { return stock->starts_in >= 0; };
+    if (std::ranges::none_of(possible, is_foreseen)) capacity.all.obstacle = chosen.refusal;
+}
+
+Ask ask_for(const JobRequest& request) {
+    const auto size = request.geometry();
+    const auto& terms = *request.terms;
+    return {size.cpus, terms.site.rules.memory_option ? size.memory : 0, size.gpus, terms.gpu_type, size.nodes,
+            request.time(), request.queue(), terms.account};
+}
+
+// Tries the accounts from the best priority down, and keeps the first of those that would start soonest.
+Forecast choose_account(Gauge& gauge, Ask& ask, Prospect& prospect) {
+    const auto shares = gauge.shares();
+    auto accounts = shares.are_accounts ? best_first(shares.own) : std::vector<Share>();
+    accounts.resize(std::min(accounts.size(), kMostForecasts));
+    if (accounts.size() < 2) return gauge.foresee(ask);
+    std::optional<Forecast> best;
+    auto trial = ask;
+    for (const auto& account : accounts) {
+        trial.account = account.name;
+        const auto forecast = gauge.foresee(trial);
+        if (!forecast.refusal.empty() || (best && forecast.starts_in + kMinute >= best->starts_in)) continue;
+        prospect.why_account = best ? "it would start sooner" : fmt::format("it has the best priority, {:.2f}, of those that may run it", account.priority);
+        prospect.account = ask.account = account.name;
+        best = forecast;
+    }
+    return best.value_or(Forecast());
+}
+
+}  // namespace
+
+Capacity capacity_here(const Setup& setup, const Choices& typed) {
+    const auto scheduler = scheduler_for(setup);
+    const auto gauge = scheduler->gauge();
+    const auto ask = ask_from(setup, typed);
+    auto capacity = capacity_of(gauge->load(Jobs::waiting), ask);
+    if (ask) add_forecasts(*gauge, *ask, capacity);
+    return capacity;
+}
+
+Standing standing_here(const Setup& setup, const std::optional<std::string>& job) {
+    const auto scheduler = scheduler_for(setup);
+    const auto gauge = scheduler->gauge();
+    const auto load = gauge->load(Jobs::all);
+    const auto shares = gauge->shares();
+    Standing standing{best_first(shares.own), shares.are_accounts, shares.half_life, heaviest_groups(shares, load)};
+    standing.unknown = shares.unknown;
+    const auto whole = [](const std::string& id) { return id.substr(0, id.find_first_of("_.[")); };
+    for (const auto& queued : load.jobs) {
+        const bool is_wanted = job ? whole(queued.id) == whole(*job) : queued.user == load.user && queued.state == JobState::waiting;
+        if (!is_wanted || queued.state >= JobState::running) continue;
+        standing.waiting_jobs += queued.count;
+        const auto is_alike = [&](const Waiter& known) { return whole(known.id) == whole(queued.id); };
+        if (standing.waiters.size() == kMostWaiters || std::ranges::any_of(standing.waiters, is_alike)) continue;
+        standing.waiters.push_back(waiter_for(queued, load));
+        if (queued.state == JobState::waiting) standing.waiters.back().details = gauge->explain(queued);
+    }
+    return standing;
+}
+
+Prospect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account) {
+    const auto scheduler = scheduler_for(setup);
+    const auto gauge = scheduler->gauge();
+    const auto requests = proposal.first_requests();
+    auto request = requests.at(0);
+    auto terms = *request.terms;
+    Prospect prospect{.tasks = request.spec->tasks, .task_time = terms.remembered_task_time};
+    if (terms.time.typed || terms.time.second > 0) prospect.task_limit = terms.time.start;
+    auto ask = ask_for(request);
+    const auto forecast = picks_account ? choose_account(*gauge, ask, prospect) : gauge->foresee(ask);
+    terms.account = ask.account;
+    request.terms = &terms;
+    const auto refusal = proposal.rehearse(request);
+    if (refusal && refusal->objection != Objection::too_many_jobs) return {.refusal = refusal->message};
+    const auto load = gauge->load(Jobs::all);
+    if (!forecast.queue.empty()) ask.queue = forecast.queue;
+    // A run begins with few workers while it knows nothing of its tasks, and then grows.
+    const auto slots = std::max(request.intent.shape.slots, 1U);
+    std::uint64_t jobs = divide_up<std::uint64_t>(terms.parallel > 0 ? std::min(terms.parallel, request.spec->tasks) : prospect.tasks, slots);
+    for (const auto limit : {terms.workers, terms.site.max_jobs}) jobs = limit > 0 ? std::min<std::uint64_t>(jobs, limit) : jobs;
+    weigh_load(load, ask, jobs, slots, forecast.starts_in, prospect);
+    return prospect;
+}
+
+}  // namespace ferry

@@ -1,0 +1,18 @@
+// `capacity`, `share` and `--on auto`, on the machine that is asked.
+#pragma once
+
+#include "plan/capacity.hpp"
+#include "plan/prospect.hpp"
+#include "plan/standing.hpp"
+#include "service/submit.hpp"
+
+namespace ferry {
+
+// With nothing typed, no job is asked about.
+Capacity capacity_here(const Setup& setup, const Choices& typed);
+// Of one job, or else of the user's first few.
+Standing standing_here(const Setup& setup, const std::optional<std::string>& job);
+// With `picks_account`, under the best account that the scheduler accepts.
+Prospect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account);
+
+}  // namespace ferry
