@@ -28,7 +28,7 @@ endif()
 # Tasks load these into their own programs, so they have no sanitizer, and name no version of the C library.
 foreach(name divert unshare warm)
   add_library(ferry_${name} MODULE src/preload/${name}.cpp)
-  target_compile_options(ferry_${name} PRIVATE -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
+  target_compile_options(ferry_${name} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
     -U_FORTIFY_SOURCE)
   target_link_options(ferry_${name} PRIVATE -nostdlib -s -Wl,--no-as-needed,--hash-style=both,-z,nodelete -l:libdl.so.2)
   set(literal ${CMAKE_BINARY_DIR}/generated/${name}.so.inc)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import lapply, laptop, million, output, packing, slurm, spawn, warm
+from . import capacity, estimate, lapply, laptop, million, output, packing, slurm, spawn, warm
 from .sandbox import BenchError
 
 
@@ -30,6 +30,8 @@ def main() -> int:
         "laptop": lambda: laptop.measure(options.tasks or 10_000, options.repeats),
         "warm": lambda: warm.measure(options.tasks or 200, options.repeats),
         "lapply": lambda: lapply.measure(options.repeats),
+        "estimate": lambda: estimate.measure(min(options.repeats, 3)),
+        "capacity": lambda: capacity.measure(options.repeats),
         "million": lambda: million.measure(options.tasks or 1_000_000),
         "output": output.measure,
         "packing": packing.measure,
@@ -38,7 +40,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks) + " (default: all)")
     parser.add_argument("--tasks", type=positive, help="another size, as in: million --tasks 10000000")
     parser.add_argument("--repeats", type=positive, default=7,
-                        help="rounds of spawn, laptop, warm and lapply (default: 7)")
+                        help="rounds, where there are several (default: 7; estimate at most 3)")
     options: argparse.Namespace = parser.parse_args()
     for name in options.names:
         if name not in benchmarks:
@@ -48,7 +50,7 @@ def main() -> int:
     status = 0
     for name in options.names or benchmarks:
         print(f"\n== {name}", flush=True)
-        if name in ("slurm", "laptop") and not options.names and os.geteuid() != 0:
+        if name in ("slurm", "laptop", "capacity") and not options.names and os.geteuid() != 0:
             print(f"not run, since it needs root: sudo ./dev bench {name}")
             continue
         try:

@@ -59,9 +59,9 @@ inline mode_t mode_after(int flags, va_list rest) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NEXT(name)                                             \
     ([] {                                                      \
-        static void* found = nullptr;                          \
-        if (found == nullptr) found = dlsym(RTLD_NEXT, #name); \
-        return reinterpret_cast<decltype(&name)>(found);       \
+        static void* next_ = nullptr;                          \
+        if (next_ == nullptr) next_ = dlsym(RTLD_NEXT, #name); \
+        return reinterpret_cast<decltype(&name)>(next_);       \
     }())
 
 #define MODE_AFTER(flags)                                        \

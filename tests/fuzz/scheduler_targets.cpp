@@ -1,8 +1,14 @@
 #include "fuzz/targets.hpp"
+#include "plan/capacity.hpp"
+#include "plan/standing.hpp"
+#include "scheduler/gridengine/gauge.hpp"
 #include "scheduler/gridengine/replies.hpp"
+#include "scheduler/lsf/gauge.hpp"
 #include "scheduler/lsf/replies.hpp"
+#include "scheduler/pbs/gauge.hpp"
 #include "scheduler/pbs/replies.hpp"
 #include "scheduler/scripts/directives.hpp"
+#include "scheduler/slurm/gauge.hpp"
 #include "scheduler/slurm/replies.hpp"
 #include "service/settings.hpp"
 #include "worker/backtraces.hpp"
@@ -21,11 +27,29 @@ bool has_jobs(const std::vector<Job>& jobs) {
     return !jobs.empty();
 }
 
+Inquiry always_answered(const std::string& text) {
+    return {[&](const Strings& /*words*/) { return CommandResult{.started = true, .status = 0, .output = text, .errors = text}; }, "ann", 1.8e9};
+}
+
+void try_gauge(const std::unique_ptr<Gauge>& gauge) {
+    accepted([&] {
+        const auto load = gauge->load(Jobs::all);
+        const auto all = capacity_of(load, Ask{.memory = kGiB}).all;
+        require(all.room <= all.cpus.idle && all.nodes.total() <= load.nodes.size());
+        if (!load.jobs.empty()) require(!waiter_for(load.jobs[0], load).backfill.empty());
+    });
+    accepted([&] { heaviest_groups(gauge->shares(), {}); });
+    accepted([&] { gauge->usage("7"); });
+    gauge->explain({"7"});
+    gauge->foresee({});
+}
+
 bool slurm(std::string_view bytes) {
     const std::string text(bytes);
     Discovery found;
     slurm::read_site({text, text, text, text}, "", "", found);
     slurm::read_counts(bytes);
+    try_gauge(slurm::make_gauge(always_answered(text)));
     try_submission(slurm::read_sbatch, text);
     return has_jobs(slurm::read_squeue(bytes)) || has_jobs(slurm::read_sacct(bytes));
 }
@@ -38,6 +62,7 @@ bool gridengine(std::string_view bytes) {
     gridengine::offered_environments(replies);
     gridengine::read_error_reason(bytes);
     read_host_lines(bytes);
+    try_gauge(gridengine::make_gauge(always_answered(text)));
     try_submission(gridengine::read_qsub, text);
     return has_jobs(gridengine::read_qstat(bytes).value_or(std::vector<Job>())) ||
            has_jobs(gridengine::read_qacct(bytes));
@@ -58,6 +83,7 @@ bool pbs(std::string_view bytes) {
     Discovery found;
     pbs::read_site({text, text, text, "ann", {"lab"}}, "", found);
     try_submission(pbs::read_qsub, text);
+    try_gauge(pbs::make_gauge(always_answered(text), text.size() % 2 == 0));
     const bool is_listed = has_jobs(pbs::read_listing(bytes, {"7[]", "8"}, false));
     return has_jobs(pbs::read_qstat(bytes, true)) || is_listed;
 }
@@ -75,6 +101,7 @@ bool lsf(std::string_view bytes) {
     Discovery found;
     lsf::read_site({text, text, text, text, text, text}, "", found);
     lsf::read_hosts(bytes);
+    try_gauge(lsf::make_gauge(always_answered(text)));
     try_submission(lsf::read_bsub, text);
     return has_jobs(lsf::read_bjobs(bytes)) || has_jobs(lsf::read_endings(bytes));
 }
@@ -124,7 +151,9 @@ std::vector<Target> scheduler_targets() {
         {"slurm", slurm,
          [] {
              return Strings{
-                 "7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4|gpu:t4:2(S:0)\nMaxArraySize = 9\n"};
+                 "7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4|gpu:t4:2(S:0)\nMaxArraySize = 9\n",
+                 "7|7|RUNNING|5|9|1:02|cpu=2,mem=1G|5:00|0:01|mem=4K|x|y\n7_[1-9:2%3]|p|PENDING|ann|a|5:00|0:00|9|99|cpu=2,node=2|gres:gpu:2|Priority|\n"
+                 "PartitionName=p State=UP\nNodeName=n CPUTot=8 CPUAlloc=2 Gres=gpu:t4:2 Partitions=p\n a||1|0.5|0.2|\n  a|ann|1|1|0|0.5\n"};
          }},
         {"gridengine", gridengine, gridengine_samples},
         {"pbs", pbs, pbs_samples},

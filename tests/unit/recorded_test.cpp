@@ -1,6 +1,9 @@
 // Replays what real schedulers printed: our own recordings, and other people's from ../shared if that is there.
+#include "plan/capacity.hpp"
 #include "scheduler/gridengine/replies.hpp"
+#include "scheduler/lsf/gauge.hpp"
 #include "scheduler/lsf/replies.hpp"
+#include "scheduler/pbs/gauge.hpp"
 #include "scheduler/pbs/replies.hpp"
 #include "unit/support.hpp"
 
@@ -159,6 +162,41 @@ TEST(RecordedVolclava, TheSiteAndItsRefusals) {
     EXPECT_EQ(objection("-q nosuch"), Objection::other);
 }
 
+// By the start of a command's line. Any other prints nothing.
+Inquiry playing(std::map<std::string, std::string> answers, const std::string& user = "alice") {
+    const auto ask = [answers = std::move(answers)](const Strings& words) {
+        CommandResult result{.started = true, .status = 0};
+        for (const auto& [start, output] : answers) result.output += join(words, " ").starts_with(start) ? output : "";
+        return result;
+    };
+    return {ask, user, 1.8e9};
+}
+
+std::string cores_in(const std::unique_ptr<Gauge>& gauge) {
+    const auto [allocated, idle, other] = capacity_of(gauge->load(Jobs::all), {}).all.cpus;
+    return join({std::to_string(allocated), std::to_string(idle), std::to_string(other)}, "/");
+}
+
+TEST(RecordedGauges, OfOpenPbsAndVolclava) {
+    const auto pbs = pbs::make_gauge(playing({{"pbsnodes", recorded("openpbs/pbsnodes-a.txt")},
+                                              {"qstat -Q", recorded("openpbs/qstat-Qf.txt")},
+                                              {"qstat -f", recorded("openpbs/qstat-f-live.txt")}}),
+                                     false);
+    EXPECT_EQ(cores_in(pbs), "8/8/0");
+    const auto jobs = pbs->usage("26").jobs;
+    const auto job = std::ranges::find(jobs, "26", &JobUsage::id);
+    ASSERT_NE(job, jobs.end());
+    EXPECT_EQ(std::tuple(job->asked.cpus, job->asked.memory, job->asked.time, job->waited), std::tuple(4U, 200 * kMiB, kHour, 0));
+
+    const auto lsf = lsf::make_gauge(playing({{"bhosts", recorded("volclava/bhosts.txt")},
+                                              {"bqueues", recorded("volclava/bqueues-l.txt")},
+                                              {"bjobs -l", recorded("volclava/bjobs-l-done.txt")}}));
+    EXPECT_EQ(cores_in(lsf), "8/8/0");
+    const auto done = lsf->usage("21").jobs.at(0);
+    EXPECT_EQ(std::tuple(done.asked.cpus, done.asked.memory, done.asked.time), std::tuple(2U, 200 * kMiB, 5 * kMinute));
+    EXPECT_EQ(std::tuple(done.waited, done.seconds, done.peak), std::tuple(2, 3, 5 * kMiB));
+}
+
 class PublicOutput : public testing::Test {
 protected:
     static std::string folder() { return std::string(kSource) + "/../shared/samples/"; }
@@ -178,6 +216,23 @@ TEST_F(PublicOutput, OfPbsProAndTorque) {
     pbs::read_site({.nodes = sample("pbs/public/torque-pbsnodes-a.txt")}, "", found);
     EXPECT_EQ(found.site.largest_node.cpus, 20);
     EXPECT_EQ(found.site.largest_node.memory, 48289 * kMiB);
+}
+
+TEST_F(PublicOutput, GivesCapacityAndShares) {
+    const auto torque = pbs::make_gauge(playing({{"pbsnodes", sample("pbs/public/torque-pbsnodes-a.txt")}, {"qstat -Q", "Queue: q\n"}}), true);
+    const auto nodes = capacity_of(torque->load(Jobs::all), {}).all.nodes;
+    EXPECT_EQ(nodes.total(), 26);
+    EXPECT_LE(nodes.idle, 8);
+    const auto lsf = lsf::make_gauge(playing({{"bhosts", sample("lsf/public/bhosts.txt")},
+                                              {"bqueues", sample("lsf/public/bqueues-l.txt")},
+                                              {"bjobs -l", sample("lsf/public/bjobs-l-done.txt")}},
+                                             "user2"));
+    EXPECT_EQ(cores_in(lsf), "90/38/0");
+    const auto own = lsf->shares().own.at(0);
+    EXPECT_EQ(std::pair(own.name, own.target), std::pair(std::string("user2 in yesterday"), 0.5));
+    EXPECT_NEAR(own.use, 0.576, 0.001);
+    const auto done = lsf->usage("131851").jobs.at(0);
+    EXPECT_EQ(std::tuple(done.asked.memory, done.waited, done.seconds, done.cpu_seconds), std::tuple(1000 * kMiB, 64, 86, 2.1));
 }
 
 TEST_F(PublicOutput, OfIbmLsf) {

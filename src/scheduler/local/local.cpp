@@ -67,7 +67,7 @@ public:
     std::vector<Job> history(const Strings& /*jobs*/) override { return {}; }
 
     std::unique_ptr<Gauge> gauge() override {
-        return local::make_gauge(discover("", "").site, update([](Spool& /*spool*/) {}));
+        return local::make_gauge(setup_.site, update([](Spool& /*spool*/) {}));
     }
 
     bool cancel(const Strings& jobs) override {

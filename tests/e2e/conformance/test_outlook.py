@@ -1,0 +1,64 @@
+"""`capacity`, `share`, `report --job`, `estimate` and history, on every scheduler."""
+import pytest
+
+from harness.laptop import MIB
+from harness.schedulers.commands import whole
+
+pytestmark = pytest.mark.but("local")
+
+
+def capacity(ferry, site, *options):
+    [found] = ferry.json("capacity", "--on", site.kind, *options)
+    return found
+
+
+def test_capacity_counts_a_running_job_and_says_what_fits(ferry, site):
+    before = capacity(ferry, site)
+    assert before["name"] == site.kind and before["cpus"]["idle"] > 0
+    site.submit()
+    site.await_running()
+    after = capacity(ferry, site, "--cpus", 1, "--mem", "100M", "--time", "10m")
+    assert after["cpus"]["allocated"] == before["cpus"]["allocated"] + 1
+    assert after["cpus"]["total"] == before["cpus"]["total"]
+    assert after["nodes"]["allocated"] >= 1 and after["fit"]["now"]
+    assert max(queue["cpus"]["total"] for queue in after["queues"]) <= after["cpus"]["total"]
+    assert capacity(ferry, site, "--cpus", 5000)["fit"]["obstacle"]
+    assert "fits now in" in ferry("capacity", "--cpus", 1).out
+
+
+def test_share_explains_a_held_job_and_says_what_it_cannot_tell(ferry, site):
+    held = site.submit(held=True)
+    [found] = ferry.json("share", "--job", held)
+    assert found["accounts"] or found["unknown"]
+    [job] = found["jobs"]
+    assert whole(job["id"]) == whole(held) and "hold" in job["reason"] and "Backfill would not" in job["backfill"]
+    assert "is waiting" in ferry("share", "--job", 999999, code=2).err
+
+
+def test_report_takes_a_job_that_is_not_ferrys_live_and_ended(ferry, site):
+    job = site.submit("theirs")
+    site.await_running()
+    live = ferry.json("report", "--job", job)
+    assert (live["state"], live["asked"]["cpus"], "theirs" in live["title"]) == ("running", 1, True)
+    assert live["asked"]["time_seconds"] > 0 and live["wait_seconds"]["most"] < 600
+    site.cancel(job)
+
+    def ended():
+        result = ferry("report", "--job", job, code=(0, 2))
+        return result.code == 0 and "running" not in result.out and result.out
+
+    assert "Core-hours" in ferry.until(ended, "the job's record")
+    assert "no job 999999" in ferry("report", "--job", 999999, code=2).err
+
+
+def test_an_estimate_is_made_in_a_job_and_sizes_the_next_run(ferry, site):
+    site.configure(mem=None, time=None)
+    probe = ferry.probe("hog 300 0.3")
+    found = ferry.json("estimate", probe.script, "--cpus", 1, "--mem", "1G")
+    assert 300 * MIB < found["mem_bytes"] < 400 * MIB
+    assert probe.events() == []
+    result = ferry("run", probe.script)
+    assert "history (its estimate): --mem 3" in result.err
+    assert "history (run " in ferry("run", probe.script, "--dry-run").err
+    assert "--mem" not in ferry("run", probe.script, "--dry-run", "--mem", "1G").err
+    ferry.await_idle()

@@ -1,0 +1,12 @@
+"""The real DMTCP, if it is on PATH. No distribution that the tests use has a package of it."""
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def put_on_path(ferry):
+    found = shutil.which("dmtcp_launch")
+    if not found:
+        pytest.skip("DMTCP is not on PATH")
+    ferry.env["PATH"] += f":{Path(found).parent}"

@@ -1,0 +1,104 @@
+"""Tasks that are longer than their time limit, on this machine. conformance/ has them cross jobs."""
+import pytest
+
+from harness import dmtcp
+
+# Counts to $1, a tenth of a second a step.
+COUNTER = """#!/bin/bash
+count=$(cat "$FERRY_CHECKPOINT_DIR/count" 2>/dev/null || echo 0)
+trap 'warned=1' USR1
+while ((count < $1)); do
+  echo $((++count))
+  sleep 0.1
+  [[ -z $warned ]] || { echo $count >"$FERRY_CHECKPOINT_DIR/count"; exit 85; }
+done
+"""
+STRETCH = ["--time", "4s", "--checkpoint-warning", "2s"]
+
+
+def numbers(count):
+    return "".join(f"{number}\n" for number in range(1, count + 1))
+
+
+def test_each_task_is_warned_and_goes_on_from_its_own_folder(ferry):
+    ferry.run(ferry.write("count.sh", COUNTER), "--each", "to=45,50", "--checkpoint", "signal", *STRETCH)
+    assert ferry.logs() == numbers(45) + numbers(50)
+    assert min(ferry.column("attempts")) >= 3
+    assert not list(ferry.home.rglob("count"))
+
+
+def test_a_waiting_run_shows_every_stretch_once(ferry):
+    assert ferry("run", ferry.write("count.sh", COUNTER), 30, "--checkpoint", "signal", *STRETCH).out == numbers(30)
+
+
+@pytest.mark.parametrize("body", ["exit 85", 'echo same >"$FERRY_CHECKPOINT_DIR/state"; exit 85'])
+def test_a_task_that_saves_nothing_new_stops(ferry, body):
+    result = ferry("run", ferry.write("stuck.sh", body), "--checkpoint", "signal", code=1)
+    assert "no progress" in result.err
+    [task] = ferry.tasks()
+    assert task["reason"] == "stalled" and task["attempts"] <= 3
+
+
+def test_a_task_that_ignores_the_warning_times_out_and_is_told_why(ferry):
+    result = ferry("run", "--checkpoint", "signal", "--time", "2s", "--", "sleep", 60, code=1)
+    assert "FERRY_CHECKPOINT_DIR" in result.err
+    assert ferry.column("reason") == ["timeout"]
+
+
+def test_a_half_written_checkpoint_gives_way_to_the_last_good_one(ferry):
+    ferry.write("torn.sh", """
+        state=$FERRY_CHECKPOINT_DIR/state
+        [[ -e $state ]] || { echo good >"$state"; exit 85; }
+        [[ $(<"$state") == good ]] || exit 1
+        [[ -e tore ]] || { touch tore; echo -n go >"$state"; sleep 60; }
+        echo "from $(<"$state")"
+    """)
+    ferry.run("torn.sh", "--checkpoint", "signal", "--time", "2s")
+    assert ferry.logs().endswith("from good\n")
+
+
+def test_resume_goes_on_from_the_checkpoint(ferry):
+    ferry.write("twice.sh", """
+        [[ -e $FERRY_CHECKPOINT_DIR/saved ]] || { echo first; touch "$FERRY_CHECKPOINT_DIR/saved"; exit 85; }
+        [[ -e mended ]] && echo second
+    """)
+    ferry.run("twice.sh", "--checkpoint", "signal", code=1)
+    ferry.write("mended", "")
+    ferry("resume", "last")
+    assert ferry.logs() == "first\nsecond\n"
+
+
+def test_85_is_a_plain_failure_without_the_option(ferry):
+    ferry.run("--", "sh", "-c", "exit 85", code=1)
+    assert (ferry.column("reason"), ferry.column("attempts")) == (["exit"], [1])
+
+
+@pytest.mark.parametrize("options, words", [
+    (["--checkpoint", "dmtcp"], "dmtcp_launch is not on PATH"),
+    (["--checkpoint", "blcr"], "signal"),
+    (["--checkpoint-every", "1m"], "need a method"),
+    (["--checkpoint", "signal", "--time", "1m", "--checkpoint-warning", "50s"], "over half"),
+])
+def test_what_cannot_work_is_refused(ferry, options, words):
+    assert words in ferry("run", *options, "--", "true", code=2).err
+    ferry.assert_no_run()
+
+
+def test_dmtcp_carries_a_shell_pipeline_with_its_output_and_files_whole(ferry):
+    dmtcp.put_on_path(ferry)
+    ferry.write("plain.sh", "for i in $(seq 60); do echo $i; echo $i >&3; sleep 0.1; done 3>made.txt | cat; exit 7")
+    ferry.run("plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "2s", code=1)
+    [task] = ferry.tasks()
+    assert task["attempts"] >= 3 and task["exit_code"] == 7
+    assert ferry.logs() == numbers(60)
+    assert (ferry.work / "made.txt").read_text() == numbers(60)
+
+
+def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry):
+    dmtcp.put_on_path(ferry)
+    ferry.write("plain.sh", """
+        for i in $(seq 60); do echo $i; sleep 0.1; ((i != 50)) || mkdir crashed 2>/dev/null && ((i == 50)) && exit 1; done
+        exit 0
+    """)
+    ferry.run("plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1)
+    assert ferry.logs() == numbers(60)
