@@ -5,7 +5,8 @@ resource_names <- c(
   "retries", "keep_going", "account", "queue", "option", "module", "conda", "container", "env", "after",
   "after_any", "in", "fetch", "no_fetch", "mail", "mail_on", "notify", "no_check", "no_install", "yes"
 )
-script_resource_names <- c(resource_names, "ranks", "nodes", "spawn", "with", "cold", "after_each")
+script_resource_names <- c(resource_names, "ranks", "nodes", "spawn", "with", "cold", "after_each",
+                           "checkpoint", "checkpoint_warning", "checkpoint_every")
 # As the settings files spell them.
 plurals <- c(options = "option", modules = "module")
 

@@ -14,6 +14,7 @@ Runs \code{lapply()} and its relatives, \pkg{foreach} loops and futures on this 
   \code{\link{ferry_collect}} \tab Take results later, and see which elements failed.\cr
   \code{\link{ferry_run}} \tab Run a script, or a sweep of it.\cr
   \code{\link{ferry_status}} \tab Follow, read, cancel and remove runs.\cr
+  \code{\link{ferry_checkpoint}} \tab Carry a script's loop across time limits.\cr
   \code{\link{ferry_login}} \tab Answer a password or second factor; find the program.\cr
   \code{\link{registerDoFerry}} \tab The back end for \pkg{foreach}.\cr
   \code{\link{ferry}} \tab The plan for \pkg{future}.\cr
