@@ -21,7 +21,8 @@ ferry_run(script, args = character(), each = list(), table = NULL,
     \option{--rng-seed}.}
   \item{.name}{The run's name; by default the script's. Every call starts a new run.}
   \item{.resources}{As in \code{\link{ferry_lapply}}, and also \code{ranks}, \code{nodes}, \code{spawn},
-    \code{with}, \code{cold} and \code{after_each}.}
+    \code{with}, \code{cold}, \code{after_each}, \code{checkpoint}, \code{checkpoint_warning} and
+    \code{checkpoint_every}.}
   \item{.wait}{\code{FALSE} returns once the run is submitted. \code{\link{ferry_wait}} takes it up.}
 }
 \value{

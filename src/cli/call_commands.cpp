@@ -1,11 +1,11 @@
 // _call, _feed and _collect: the commands behind the R package. Each prints one JSON value.
 #include "cli/commands.hpp"
-#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
 #include "client/calls.hpp"
+#include "client/choosing.hpp"
 #include "client/start.hpp"
 #include "service/places.hpp"
 #include "util/signals.hpp"

@@ -1,6 +1,7 @@
 // What the writers of --json share. This header is slow to compile.
 #pragma once
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace ferry {

@@ -38,13 +38,15 @@ std::vector<OptionSpec> with_settings(std::vector<OptionSpec> own) {
 }
 
 std::vector<OptionSpec> with_sweep(std::vector<OptionSpec> own) {
-    for (const auto name : fields_of("on each table commands name after after-any after-each in")) own.push_back({std::string(name), true});
+    for (const auto name : fields_of("on each table commands name after after-any after-each in"))
+        own.push_back({std::string(name), true});
     return with_settings(std::move(own));
 }
 
 std::vector<OptionSpec> of_capacity() {
     std::vector<OptionSpec> own;
-    for (const auto name : fields_of("on cpus mem time gpus ranks nodes queue account")) own.push_back({std::string(name), true});
+    for (const auto name : fields_of("on cpus mem time gpus ranks nodes queue account"))
+        own.push_back({std::string(name), true});
     return own;
 }
 
@@ -63,7 +65,8 @@ std::vector<Subcommand> subcommands() {
     const auto of_run = with_sweep({{"detach"}, {"dry-run"}});
     return {{"run", run_command_line, of_run},
             {"check", check_command, of_run},
-            {"estimate", estimate_command, with_sweep({{"within", true}, {"samples", true}, {"scale", true}, {"full", true}})},
+            {"estimate", estimate_command,
+             with_sweep({{"within", true}, {"samples", true}, {"scale", true}, {"full", true}})},
             {"report", report_command, {{"job", true}, {"on", true}}},
             {"capacity", capacity_command, of_capacity()},
             {"share", share_command, {{"job", true}, {"on", true}}},

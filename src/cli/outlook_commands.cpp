@@ -18,7 +18,8 @@ std::vector<Polled<Answer>> ask_clusters(const Arguments& arguments, const std::
     const bool is_one = named && named != kAuto;
     auto clusters = is_one ? Strings{*named} : known_clusters();
     if (clusters.empty()) clusters = {"local"};
-    auto answers = poll<Answer>(clusters, project_around(current_folder()), is_one ? Asking::if_possible : Asking::never, ask);
+    auto answers =
+        poll<Answer>(clusters, project_around(current_folder()), is_one ? Asking::if_possible : Asking::never, ask);
     if (const auto& problem = answers[0].problem; problem && answers.size() == 1) throw Error(*problem);
     return answers;
 }
@@ -37,7 +38,9 @@ int show(const std::vector<Polled<Answer>>& answers, const Arguments& arguments)
     }
     if (arguments.has("json")) array.close();
     for (const auto& polled : answers) {
-        if (polled.problem) print_errors(error_text(fmt::format("{} did not answer: {}", polled.cluster, polled.problem->what()), polled.problem->next_step(), "warning:"));
+        if (polled.problem)
+            print_errors(error_text(fmt::format("{} did not answer: {}", polled.cluster, polled.problem->what()),
+                                    polled.problem->next_step(), "warning:"));
     }
     return any ? 0 : kExitCluster;
 }
@@ -46,18 +49,25 @@ int show(const std::vector<Polled<Answer>>& answers, const Arguments& arguments)
 
 int capacity_command(const Arguments& arguments) {
     if (!arguments.operands.empty())
-        throw bad_input("ferry capacity takes no " + in_quotes(arguments.operands[0]), "--on CLUSTER, or --cpus N --mem SIZE --time SPAN");
+        throw bad_input("ferry capacity takes no " + in_quotes(arguments.operands[0]),
+                        "--on CLUSTER, or --cpus N --mem SIZE --time SPAN");
     const auto typed = arguments.choices();
-    return show(ask_clusters<Capacity>(arguments, [&](Link& link) { return link.ask(op::Capacity{link.setup(), typed}); }), arguments);
+    return show(
+        ask_clusters<Capacity>(arguments, [&](Link& link) { return link.ask(op::Capacity{link.setup(), typed}); }),
+        arguments);
 }
 
 int share_command(const Arguments& arguments) {
-    if (arguments.operands.size() > (arguments.has("job") ? 0U : 1U)) throw bad_input("ferry share explains one job at a time", "ferry share --job ID");
+    if (arguments.operands.size() > (arguments.has("job") ? 0U : 1U))
+        throw bad_input("ferry share explains one job at a time", "ferry share --job ID");
     const auto job = arguments.operands.empty() ? arguments.value("job") : arguments.operands[0];
     if (job) check_job_id(*job);
-    auto answers = ask_clusters<Standing>(arguments, [&](Link& link) { return link.ask(op::Share{link.setup(), job}); });
+    auto answers =
+        ask_clusters<Standing>(arguments, [&](Link& link) { return link.ask(op::Share{link.setup(), job}); });
     if (job) std::erase_if(answers, [](const auto& polled) { return polled.answer && polled.answer->waiters.empty(); });
-    if (answers.empty()) throw bad_input(fmt::format("no job {} is waiting", job.value_or("")), "ferry status --all-jobs, or ferry report --job " + job.value_or(""));
+    if (answers.empty())
+        throw bad_input(fmt::format("no job {} is waiting", job.value_or("")),
+                        "ferry status --all-jobs, or ferry report --job " + job.value_or(""));
     return show(answers, arguments);
 }
 

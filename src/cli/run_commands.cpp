@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
-#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
+#include "client/choosing.hpp"
 #include "client/history.hpp"
 #include "client/start.hpp"
 #include "service/places.hpp"

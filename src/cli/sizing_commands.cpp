@@ -1,6 +1,7 @@
 // estimate and report: what to ask for, before a run and after it.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "cli/commands.hpp"
 #include "cli/json_figures.hpp"
 #include "cli/progress.hpp"
@@ -27,14 +28,17 @@ TrialWish trial_from(const Arguments& arguments) {
     if (const auto samples = arguments.value("samples")) {
         trial.samples = to_number<unsigned>(*samples).value_or(0);
         if (trial.samples == 0 || trial.samples > kMostSamples)
-            throw bad_input(fmt::format("--samples {} is not a number from 1 to {}", in_quotes(*samples), kMostSamples), "one such as --samples 8");
+            throw bad_input(fmt::format("--samples {} is not a number from 1 to {}", in_quotes(*samples), kMostSamples),
+                            "one such as --samples 8");
     }
     const auto scale = arguments.value("scale");
-    if (!scale && arguments.has("full")) throw bad_input("--full needs the small sizes to measure", "--scale NAME=SMALL,SMALL,SMALL");
+    if (!scale && arguments.has("full"))
+        throw bad_input("--full needs the small sizes to measure", "--scale NAME=SMALL,SMALL,SMALL");
     if (!scale) return trial;
     const auto equals = scale->find('=');
     if (equals == 0 || equals == std::string::npos)
-        throw bad_input("--scale " + in_quotes(*scale) + " names no parameter", "one such as --scale n=1000,2000,4000 --full 1000000");
+        throw bad_input("--scale " + in_quotes(*scale) + " names no parameter",
+                        "one such as --scale n=1000,2000,4000 --full 1000000");
     trial.scaled = scale->substr(0, equals);
     for (const auto size : split(std::string_view(*scale).substr(equals + 1), ',')) trial.sizes.emplace_back(size);
     return trial;
@@ -60,7 +64,9 @@ std::string command_to_run(const Arguments& arguments, const Estimate& estimate)
         if (contains(kLeftOut, " " + name + " ")) continue;
         const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
         const bool takes_value = spec == specs.end() || spec->takes_value;
-        append(words, !takes_value ? Strings{"--" + name} : value.starts_with('-') ? Strings{fmt::format("--{}={}", name, value)} : Strings{"--" + name, value});
+        append(words, !takes_value             ? Strings{"--" + name}
+                      : value.starts_with('-') ? Strings{fmt::format("--{}={}", name, value)}
+                                               : Strings{"--" + name, value});
     }
     const auto& rest = arguments.after_dashes;
     return shell_line(words) + " " + options_for(estimate) + (rest.empty() ? "" : " -- " + shell_line(rest));
@@ -69,9 +75,10 @@ std::string command_to_run(const Arguments& arguments, const Estimate& estimate)
 Account report_on_job(const std::string& id, const Arguments& arguments) {
     check_job_id(id);
     const auto named = arguments.value("on");
-    const auto answers = poll<std::optional<Account>>(named ? Strings{*named} : known_clusters(), project_around(current_folder()),
-                                                      named ? Asking::if_possible : Asking::never,
-                                                      [&](Link& link) { return link.ask(op::Report{{}, link.setup(), id}).account; });
+    const auto answers =
+        poll<std::optional<Account>>(named ? Strings{*named} : known_clusters(), project_around(current_folder()),
+                                     named ? Asking::if_possible : Asking::never,
+                                     [&](Link& link) { return link.ask(op::Report{{}, link.setup(), id}).account; });
     Strings places;
     std::optional<Account> found;
     for (const auto& polled : answers) {
@@ -79,18 +86,22 @@ Account report_on_job(const std::string& id, const Arguments& arguments) {
         places.push_back(polled.cluster);
         found = *polled.answer;
     }
-    if (places.size() > 1) throw bad_input(fmt::format("there is a job {} on each of {}", id, join(places, " and ")), "--on CLUSTER");
+    if (places.size() > 1)
+        throw bad_input(fmt::format("there is a job {} on each of {}", id, join(places, " and ")), "--on CLUSTER");
     if (found) return *found;
     for (const auto& polled : answers) {
         if (polled.problem) throw Error(*polled.problem);
     }
     const auto what = arguments.has("job") ? "job" : "run or job";
-    throw bad_input(fmt::format("no {} {} is known; a scheduler that keeps no accounts forgets one soon after its end", what, id), "ferry status --all-jobs");
+    throw bad_input(
+        fmt::format("no {} {} is known; a scheduler that keeps no accounts forgets one soon after its end", what, id),
+        "ferry status --all-jobs");
 }
 
 // A number is a run's if there is such a run, and otherwise a job's.
 std::optional<std::string> job_meant(const Arguments& arguments) {
-    if (arguments.has("job") && !arguments.operands.empty()) throw bad_input("ferry report takes a run or --job ID, and not both", "one of them");
+    if (arguments.has("job") && !arguments.operands.empty())
+        throw bad_input("ferry report takes a run or --job ID, and not both", "one of them");
     if (arguments.operands.size() != 1) return arguments.value("job");
     const auto& word = arguments.operands[0];
     if (!all_digits(word.substr(0, 1))) return {};
@@ -112,14 +123,21 @@ int estimate_command(const Arguments& arguments) {
     TerminalDialogue dialogue(arguments);
     auto link = link_for(wish, dialogue);
     Progress progress(false);
-    const auto [estimate, complaints, kept, was_interrupted] = run_trial(link, wish, dialogue, [&](const RunStatus& status) { progress.show(status); });
+    const auto [estimate, complaints, kept, was_interrupted] =
+        run_trial(link, wish, dialogue, [&](const RunStatus& status) { progress.show(status); });
     progress.clear();
     const auto command = command_to_run(for_run, estimate);
     arguments.has("json") ? print_data(to_json(estimate, command) + "\n") : print_lines(describe(estimate, command));
     for (const auto& warning : estimate.warnings) print_errors(error_text(warning, "", "warning:"));
-    if (std::ranges::any_of(estimate.samples, [](const Measurement& one) { return one.fate == Fate::unfinished || one.fate == Fate::unstarted; }) && complaints.empty())
-        say(fmt::format("  a longer trial: --within {}; or small sizes: --scale NAME=SMALL,...", format_span(4 * trial.within)));
-    for (const auto& [what, next_step] : complaints) say_error(what, contains(next_step, "ferry resume") ? fmt::format("ferry logs {} --failed", kept.value_or(0)) : next_step);
+    if (std::ranges::any_of(
+            estimate.samples,
+            [](const Measurement& one) { return one.fate == Fate::unfinished || one.fate == Fate::unstarted; }) &&
+        complaints.empty())
+        say(fmt::format("  a longer trial: --within {}; or small sizes: --scale NAME=SMALL,...",
+                        format_span(4 * trial.within)));
+    for (const auto& [what, next_step] : complaints)
+        say_error(what, contains(next_step, "ferry resume") ? fmt::format("ferry logs {} --failed", kept.value_or(0))
+                                                            : next_step);
     if (was_interrupted) return kExitDetached;
     return kept || estimate.sizing.time == 0 ? kExitFailed : 0;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "cli/terminal.hpp"
 
 namespace ferry {
@@ -16,7 +17,9 @@ std::string as_span(double seconds) { return format_span(seconds); }
 std::string as_cores(double cores) { return fmt::format("{:.1f}", cores); }
 std::string as_hours(double core_seconds) {
     const auto hours = core_seconds / kHour;
-    return hours >= 100 ? with_commas(static_cast<std::uint64_t>(std::min(hours, 0x1p60))) : hours > 0 && hours < 0.001 ? "under 0.001" : fmt::format("{:.3g}", hours);
+    return hours >= 100                 ? with_commas(static_cast<std::uint64_t>(std::min(hours, 0x1p60)))
+           : hours > 0 && hours < 0.001 ? "under 0.001"
+                                        : fmt::format("{:.3g}", hours);
 }
 
 std::string parameters_of(const Strings& names, const Strings& values) {
@@ -37,9 +40,12 @@ Strings evidence_of(const Estimate& estimate) {
     for (const auto& one : estimate.samples) {
         if (one.fate == Fate::unstarted) continue;
         const auto pick = one.sample.pick;
-        const auto remark = one.fate != Fate::finished ? name_of(one.fate) : pick == Pick::spread || pick == Pick::scaled ? "" : name_of(pick);
+        const auto remark = one.fate != Fate::finished                     ? name_of(one.fate)
+                            : pick == Pick::spread || pick == Pick::scaled ? ""
+                                                                           : name_of(pick);
         rows.push_back({std::to_string(one.sample.task), format_span(one.seconds), format_size(one.peak),
-                        as_cores(one.seconds > 0 ? one.cpu_seconds / one.seconds : 0), parameters_of(estimate.names, one.sample.values),
+                        as_cores(one.seconds > 0 ? one.cpu_seconds / one.seconds : 0),
+                        parameters_of(estimate.names, one.sample.values),
                         remark.empty() ? "" : "(" + replaced(std::string(remark), "_", " ") + ")"});
     }
     return tabulate(rows);
@@ -47,8 +53,10 @@ Strings evidence_of(const Estimate& estimate) {
 
 std::string growth_of(const char* what, const Extrapolation& growth, const Estimate& estimate, Format format) {
     const auto name = printable(estimate.scaled);
-    const auto law = growth.exponent == 0 ? "does not grow with " + name : fmt::format("grows as {}^{:.2g}", name, growth.exponent);
-    return fmt::format("{} {}: about {} at {}={:.10g} ({} to {}).", what, law, format(growth.likely), name, estimate.full_size, format(growth.low), format(growth.high));
+    const auto law =
+        growth.exponent == 0 ? "does not grow with " + name : fmt::format("grows as {}^{:.2g}", name, growth.exponent);
+    return fmt::format("{} {}: about {} at {}={:.10g} ({} to {}).", what, law, format(growth.likely), name,
+                       estimate.full_size, format(growth.low), format(growth.high));
 }
 
 void add_histogram(const char* title, const Distribution& distribution, Format format, Strings& lines) {
@@ -56,12 +64,16 @@ void add_histogram(const char* title, const Distribution& distribution, Format f
     const auto tallest = std::ranges::max(distribution.bins, {}, &Bin::count).count;
     std::vector<Strings> rows;
     for (const auto& [from, to, count] : distribution.bins) {
-        rows.push_back({format(from), "to", format(to), std::string(divide_up(count * kBarWidth, tallest), '#') + (count > 0 ? " " + with_commas(count) : "")});
+        rows.push_back(
+            {format(from), "to", format(to),
+             std::string(divide_up(count * kBarWidth, tallest), '#') + (count > 0 ? " " + with_commas(count) : "")});
     }
     append(lines, {"", title});
     add_indented(lines, tabulate(rows));
     for (const auto& outlier : distribution.outliers) {
-        lines.push_back(std::string("  outlier: ") + std::string(trim(fmt::format("{}, {} {}", format(outlier.value), outlier.label, parameters_of(outlier.names, outlier.values)))));
+        lines.push_back(std::string("  outlier: ") +
+                        std::string(trim(fmt::format("{}, {} {}", format(outlier.value), outlier.label,
+                                                     parameters_of(outlier.names, outlier.values)))));
     }
 }
 
@@ -85,7 +97,8 @@ Strings comparison_of(const Account& account) {
 
 std::string options_for(const Estimate& estimate) {
     auto options = as_options(estimate.sizing);
-    if (estimate.ceiling.memory > estimate.sizing.memory) options += " --max-mem " + format_size(estimate.ceiling.memory);
+    if (estimate.ceiling.memory > estimate.sizing.memory)
+        options += " --max-mem " + format_size(estimate.ceiling.memory);
     if (estimate.ceiling.time > estimate.sizing.time) options += " --max-time " + format_span(estimate.ceiling.time);
     return options;
 }
@@ -98,7 +111,8 @@ Strings describe(const Estimate& estimate, const std::string& command) {
     append(lines, estimate.notes);
     if (estimate.sizing.time == 0) return lines;
     append(lines, {"", "Ask for " + as_options(estimate.sizing),
-                   fmt::format("{} should take {} core-hours.", counted(estimate.tasks, "task"), as_hours(estimate.core_hours * kHour)),
+                   fmt::format("{} should take {} core-hours.", counted(estimate.tasks, "task"),
+                               as_hours(estimate.core_hours * kHour)),
                    "", "  " + printable(command)});
     return lines;
 }
@@ -111,7 +125,8 @@ Strings describe(const Account& account) {
     if (account.asked.cpus > 1) add_histogram("Cores", account.cores, as_cores, lines);
     auto cost = "Core-hours: " + as_hours(account.billed) + " billed";
     if (account.used && account.billed > 0) {
-        cost += fmt::format(", {} used, {} wasted ({:.0f}%)", as_hours(*account.used), as_hours(account.wasted()), 100 * account.wasted() / account.billed);
+        cost += fmt::format(", {} used, {} wasted ({:.0f}%)", as_hours(*account.used), as_hours(account.wasted()),
+                            100 * account.wasted() / account.billed);
     }
     append(lines, {"", cost + "."});
     append(lines, account.notes);

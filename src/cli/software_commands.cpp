@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "client/choosing.hpp"
 #include "cli/json_output.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
+#include "client/choosing.hpp"
 #include "client/software.hpp"
 #include "client/start.hpp"
 #include "service/places.hpp"

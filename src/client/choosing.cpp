@@ -25,7 +25,8 @@ public:
 };
 
 Seconds time_of(const Foresight& seen, Seconds each_task) {
-    return static_cast<double>(seen.to_send) / kBytesASecond + seen.to_install * kPackageTime + seen.prospect.duration(each_task);
+    return static_cast<double>(seen.to_send) / kBytesASecond + seen.to_install * kPackageTime +
+           seen.prospect.duration(each_task);
 }
 
 Seconds task_time_among(const std::vector<Polled<Foresight>>& answers) {
@@ -42,9 +43,11 @@ Seconds task_time_among(const std::vector<Polled<Foresight>>& answers) {
 std::string reasons_for(const Foresight& seen) {
     const auto& prospect = seen.prospect;
     Strings reasons;
-    if (prospect.slots_now > 0) reasons.push_back(counted(std::min(prospect.slots_now, prospect.tasks), "task") + " can start now");
+    if (prospect.slots_now > 0)
+        reasons.push_back(counted(std::min(prospect.slots_now, prospect.tasks), "task") + " can start now");
     if (prospect.wait > 0) {
-        reasons.push_back(fmt::format("{}a wait of {}{}", prospect.slots_now > 0 ? "more after " : "", prospect.is_wait_guessed ? "perhaps " : "", format_span(prospect.wait)));
+        reasons.push_back(fmt::format("{}a wait of {}{}", prospect.slots_now > 0 ? "more after " : "",
+                                      prospect.is_wait_guessed ? "perhaps " : "", format_span(prospect.wait)));
     }
     if (seen.to_send > 0) reasons.push_back(format_size(seen.to_send) + " to send");
     if (seen.to_install > 0) reasons.push_back(counted(seen.to_install, "package") + " to install");
@@ -66,14 +69,16 @@ Strings candidates_for(const Wish& wish) {
 Foresight look_at(Link& link, const Wish& wish, const std::string& project) {
     if (link.is_remote() && !link.connection()->is_open())
         throw Error(Blame::cluster, "not logged in", "ferry login " + link.cluster());
-    const bool has_account = wish.typed.contains("account") || !SettingsFiles(project).for_cluster(link.cluster()).text("account").empty();
+    const bool has_account =
+        wish.typed.contains("account") || !SettingsFiles(project).for_cluster(link.cluster()).text("account").empty();
     Silence silence;
     return foresee_run(link, wish, !has_account, silence);
 }
 
 std::string fastest_cluster(Wish& wish, const std::string& project, Dialogue& dialogue) {
     read_sources(wish.sources);
-    const auto answers = poll<Foresight>(candidates_for(wish), project, Asking::never, [&](Link& link) { return look_at(link, wish, project); });
+    const auto answers = poll<Foresight>(candidates_for(wish), project, Asking::never,
+                                         [&](Link& link) { return look_at(link, wish, project); });
     const auto each_task = task_time_among(answers);
     const Polled<Foresight>* best = nullptr;
     Seconds least = 0;
@@ -82,7 +87,8 @@ std::string fastest_cluster(Wish& wish, const std::string& project, Dialogue& di
         if (polled.problem) lines.push_back(fmt::format("  {}: {}", polled.cluster, first_line_of(*polled.problem)));
         if (!polled.answer) continue;
         const auto time = time_of(*polled.answer, each_task);
-        lines.push_back(fmt::format("  {}: about {} ({})", polled.cluster, format_span(time), reasons_for(*polled.answer)));
+        lines.push_back(
+            fmt::format("  {}: about {} ({})", polled.cluster, format_span(time), reasons_for(*polled.answer)));
         if (best == nullptr || time < least) std::tie(best, least) = std::pair(&polled, time);
     }
     if (best == nullptr || !best->answer) {
@@ -90,9 +96,11 @@ std::string fastest_cluster(Wish& wish, const std::string& project, Dialogue& di
         for (const auto& polled : answers) {
             if (polled.problem && polled.problem->blame() == Blame::input) throw Error(*polled.problem);
         }
-        throw Error(Blame::cluster, "no cluster that is logged in can take the run:\n" + join(lines, "\n"), "ferry login CLUSTER, ferry capacity, or --on local");
+        throw Error(Blame::cluster, "no cluster that is logged in can take the run:\n" + join(lines, "\n"),
+                    "ferry login CLUSTER, ferry capacity, or --on local");
     }
-    dialogue.say(fmt::format("Chose {}, where it should end first if a task takes {}:", best->cluster, format_span(each_task)));
+    dialogue.say(
+        fmt::format("Chose {}, where it should end first if a task takes {}:", best->cluster, format_span(each_task)));
     for (const auto& line : lines) dialogue.say(line);
     if (const auto& prospect = best->answer->prospect; !prospect.account.empty()) {
         wish.typed["account"] = {prospect.account};
@@ -107,7 +115,8 @@ std::string one_cluster(const std::string& on, const std::string& project) {
     auto named = cluster_named(on, project);
     if (named != kAuto) return named;
     const auto clusters = candidates_for({});
-    if (clusters.size() > 1) throw bad_input("`auto` chooses a cluster only for a run", "--on " + join(clusters, ", or --on "));
+    if (clusters.size() > 1)
+        throw bad_input("`auto` chooses a cluster only for a run", "--on " + join(clusters, ", or --on "));
     return clusters[0];
 }
 

@@ -1,18 +1,21 @@
 #include "client/estimating.hpp"
 
+#include <algorithm>
 #include "client/history.hpp"
 #include "util/clock.hpp"
 #include "util/signals.hpp"
 
 namespace ferry {
 
-Estimated run_trial(Link& link, const Wish& wish, Dialogue& dialogue, const std::function<void(const RunStatus&)>& show) {
+Estimated run_trial(Link& link, const Wish& wish, Dialogue& dialogue,
+                    const std::function<void(const RunStatus&)>& show) {
     auto [run, status, since] = start_run(link, wish, dialogue);
     Estimated result;
     std::optional<Seconds> stop_at;
     for (; !status.over; status = as_seen(run, link.ask(op::Follow{ref_of(run)}).status)) {
         const auto now = real_clock().now();
-        if (!stop_at && status.tasks.waiting < status.tasks.total) stop_at = now + wish.trial.value_or(TrialWish()).within;
+        if (!stop_at && status.tasks.waiting < status.tasks.total)
+            stop_at = now + wish.trial.value_or(TrialWish()).within;
         result.was_interrupted |= take_signal(SIGINT);
         if (!status.stop && (result.was_interrupted || (stop_at && now >= *stop_at))) {
             link.ask(op::Cancel{{ref_of(run)}});

@@ -13,6 +13,7 @@ struct Estimated {
 };
 
 // `wish` has a trial. Ctrl-C stops it.
-Estimated run_trial(Link& link, const Wish& wish, Dialogue& dialogue, const std::function<void(const RunStatus&)>& show);
+Estimated run_trial(Link& link, const Wish& wish, Dialogue& dialogue,
+                    const std::function<void(const RunStatus&)>& show);
 
 }  // namespace ferry

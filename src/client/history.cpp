@@ -46,7 +46,8 @@ std::optional<Precedent> recall(const std::string& key) {
 
 void keep_in_history(const std::string& key, const Precedent& precedent) {
     if (key.empty()) return;
-    if (const auto old = read_entry(key); old && (old->format > Entry::kFormat || old->precedent.at >= precedent.at)) return;
+    if (const auto old = read_entry(key); old && (old->format > Entry::kFormat || old->precedent.at >= precedent.at))
+        return;
     try {
         make_folders(parent_of(path_of(key)));
         replace_file(path_of(key), json::write(Entry{.precedent = precedent}) + "\n", Durability::cached);

@@ -54,7 +54,9 @@ std::string cluster_with(const std::string& id) {
 }  // namespace
 
 void check_job_id(const std::string& id) {
-    const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || contains("_.[]+@-", std::string(1, static_cast<char>(c))); };
+    const auto is_allowed = [](unsigned char c) {
+        return std::isalnum(c) != 0 || contains("_.[]+@-", std::string(1, static_cast<char>(c)));
+    };
     if (!all_digits(id.substr(0, 1)) || !std::ranges::all_of(id, is_allowed))
         throw bad_input(in_quotes(id) + " is no job's id", "ferry status --all-jobs");
 }

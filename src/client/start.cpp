@@ -95,11 +95,13 @@ Foresight foresee_run(Link& link, const Wish& wish, bool picks_account, Dialogue
     Strings notes;
     const auto made = read_project(link, wish, notes, dialogue);
     Foresight seen{link.ask(op::Foresee{made.request, picks_account})};
-    if (!seen.prospect.refusal.empty()) throw Error(Blame::cluster, "it would refuse the run: " + replaced(seen.prospect.refusal, "\n", "; "));
+    if (!seen.prospect.refusal.empty())
+        throw Error(Blame::cluster, "it would refuse the run: " + replaced(seen.prospect.refusal, "\n", "; "));
     Provider provider(link, {made.request}, dialogue);
     provider.reach(Goal::rehearse);
     for (const auto& finding : provider.findings()) {
-        if (finding.is_error && !wish.session) throw bad_input("the script would fail: " + finding.message, finding.remedy);
+        if (finding.is_error && !wish.session)
+            throw bad_input("the script would fail: " + finding.message, finding.remedy);
     }
     seen.to_install = provider.missing_packages();
     if (made.upload) seen.to_send = made.upload->lacking(parent_of(link.ask(op::Propose{made.request}).directory));
@@ -127,7 +129,7 @@ Started start_run(Link& link, const Wish& wish, Dialogue& dialogue) {
                            .command = plan.fingerprint,
                            .created = calendar_time(),
                            .session = wish.session,
-.history = wish.trial ? "" : history_key(wish)};
+                           .history = wish.trial ? "" : history_key(wish)};
     return enrol(link, run, made.upload.get(), plan.ancestors, [&](std::uint32_t number) {
         return link.ask(op::Submit{std::move(made.request), number, shipment}, dialogue.listener()).status;
     });

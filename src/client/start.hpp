@@ -18,7 +18,7 @@ struct Started {
 reply::Plan rehearse_run(Link& link, const Wish& wish, Dialogue& dialogue);
 
 struct Foresight {
-    Prospect prospect;
+    RunProspect prospect;
     Bytes to_send = 0;
     unsigned to_install = 0;  // packages
 };

@@ -123,7 +123,8 @@ Bytes Upload::lacking(const std::string& workspace) {
     const auto store = join_path(snapshots_folder(workspace), store_name(project_));
     const auto found = link_.ask(op::FindSnapshot{store, snapshot_id(listed().encoded), true});
     if (!found.folder.empty()) return 0;
-    const auto there = found.latest.bytes.empty() ? FileList() : decode_files(found.latest.bytes, "the cluster's answer");
+    const auto there =
+        found.latest.bytes.empty() ? FileList() : decode_files(found.latest.bytes, "the cluster's answer");
     Bytes sum = 0;
     for (const auto& file : files()) {
         const auto* old = find_path(there, file.path);

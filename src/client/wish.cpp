@@ -115,8 +115,8 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
                        .in = wish.in,
                        .session = wish.session,
                        .calls = wish.calls,
-.trial = wish.trial,
-.precedent = recall(history_key(wish))};
+                       .trial = wish.trial,
+                       .precedent = recall(history_key(wish))};
     // An R session is often in the home folder, and its calls bring what they need.
     if (wish.calls && link.is_remote() && !request.in && is_too_wide(request.project)) {
         notes.push_back("R is in no project, so no files are sent, and calls start in your home folder there.");

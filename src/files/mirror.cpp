@@ -19,7 +19,8 @@ constexpr Bytes kMostCopied = 256 * kMiB;
 Strings all_names_in(const std::string& folder) {
     Strings names;
     std::error_code unreadable;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable)) names.push_back(entry.path().filename());
+    for (const auto& entry : std::filesystem::directory_iterator(folder, unreadable))
+        names.push_back(entry.path().filename());
     return names;
 }
 
@@ -68,8 +69,8 @@ private:
     }
 
     bool copy(const std::string& path, const FileEntry& entry) {
-        const bool is_worth_it = entry.is_file() && entry.size <= kLargestCopied && copied_ + entry.size <= kMostCopied &&
-                                 ++files_ <= kMostEntries;
+        const bool is_worth_it = entry.is_file() && entry.size <= kLargestCopied &&
+                                 copied_ + entry.size <= kMostCopied && ++files_ <= kMostEntries;
         if (!is_worth_it || access(path.c_str(), R_OK) != 0) return false;
         copied_ += entry.size;
         return copy_file(path, root_ + path, entry);

@@ -66,9 +66,9 @@ FileList Snapshots::prepare(FileList files, const std::vector<KnownFile>& known,
     const auto list = path_of("incoming") + "/list";
     make_folders(root);
     remove_outdated(root, read_files(list), files);
-    const auto old = latest();
-    const auto old_root = old + "/files";
-    const auto old_files = read_files(old + "/list");
+    const auto last = latest();
+    const auto old_root = last + "/files";
+    const auto old_files = read_files(last + "/list");
     FileList wanted;
     for (auto& entry : files) {
         const auto to = join_path(root, entry.path);

@@ -1,6 +1,7 @@
 // What a scheduler tells of its whole cluster: nodes, everyone's jobs and fair shares. Below 0 is not known.
 #pragma once
 
+#include <algorithm>
 #include "model/job.hpp"
 #include "model/site.hpp"
 

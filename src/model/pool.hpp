@@ -12,9 +12,9 @@ struct Needs {
     unsigned strikes = 0;   // for being there when a worker died
     unsigned memory_doublings = 0;
     unsigned time_doublings = 0;
-    bool alone = false;       // in a worker that runs nothing else meanwhile
-    bool whole_time = false;  // in a job with all of its time limit left
-    bool moved = false;       // off a node that fails everything
+    bool alone = false;        // in a worker that runs nothing else meanwhile
+    bool whole_time = false;   // in a job with all of its time limit left
+    bool moved = false;        // off a node that fails everything
     unsigned checkpoints = 0;  // times that it has paused, which names its last good one
     unsigned stretches = 0;    // that it has gone on after, since the last `resume`
     unsigned stalls = 0;       // in a row

@@ -1,6 +1,8 @@
 #include "plan/account.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <cmath>
 
 namespace ferry {
 namespace {
@@ -63,7 +65,8 @@ void take_stock(const std::vector<Use>& uses, unsigned ranks, Outgrown outgrown,
     };
     account.memory = distribution(16 * kMiB, [](const Use& use) { return use.peak; });
     account.time = distribution(1, [](const Use& use) { return use.seconds; });
-    account.cores = distribution(0.5, [](const Use& use) { return use.seconds > 0 ? use.cpu_seconds / use.seconds : -1; });
+    account.cores =
+        distribution(0.5, [](const Use& use) { return use.seconds > 0 ? use.cpu_seconds / use.seconds : -1; });
     Consumption all{.timing = {.longest = account.time.most}, .peak = static_cast<Bytes>(account.memory.most)};
     for (const auto& use : uses) {
         account.held += std::max(use.seconds, 0.0) * account.asked.cpus * std::max(ranks, 1U);
@@ -89,7 +92,8 @@ std::optional<std::string> word_on_waste(const Consumption& used, const Terms& t
     };
     if (is_far_above(terms.memory, static_cast<double>(used.peak), kNotableMemory)) {
         better.memory = enough.memory;
-        facts.push_back(fmt::format("{} of {}", format_size(used.peak), format_size(static_cast<Bytes>(terms.memory.start))));
+        facts.push_back(
+            fmt::format("{} of {}", format_size(used.peak), format_size(static_cast<Bytes>(terms.memory.start))));
     }
     if (!terms.site.embedded && is_far_above(terms.time, used.timing.longest, kNotableTime)) {
         better.time = enough.time;

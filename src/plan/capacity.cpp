@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 namespace ferry {
@@ -22,7 +23,8 @@ struct Portion {
 };
 
 Portion portion_of(const NodeLoad& node, const Membership& part) {
-    Portion portion{.size = {std::min(node.size.cpus, part.slots), node.size.memory, node.size.gpus}, .is_open = node.is_open && part.is_open};
+    Portion portion{.size = {std::min(node.size.cpus, part.slots), node.size.memory, node.size.gpus},
+                    .is_open = node.is_open && part.is_open};
     const auto cpus = std::min(left_of(node.size.cpus, node.taken.cpus), left_of(part.slots, part.used));
     const auto gpus = left_of(node.size.gpus, node.taken.gpus);
     portion.used_cpus = portion.size.cpus - cpus;
@@ -36,7 +38,8 @@ std::uint64_t room_in(const Holding& holding, const NodeLoad& node, const Ask& a
     std::uint64_t room = holding.cpus / std::max(ask.cpus, 1U);
     if (ask.memory > 0 && node.size.memory > 0) room = std::min(room, holding.memory / ask.memory);
     if (ask.gpus > 0) room = std::min<std::uint64_t>(room, holding.gpus / ask.gpus);
-    const bool lacks_type = !ask.gpu_type.empty() && !node.gpu_types.empty() && std::ranges::count(node.gpu_types, ask.gpu_type) == 0;
+    const bool lacks_type =
+        !ask.gpu_type.empty() && !node.gpu_types.empty() && std::ranges::count(node.gpu_types, ask.gpu_type) == 0;
     return lacks_type ? 0 : ask.nodes > 1 ? std::min<std::uint64_t>(room, 1) : room;
 }
 
@@ -47,7 +50,8 @@ void count(const Portion& portion, Stock& stock) {
     add(stock.cpus, portion.size.cpus, portion.used_cpus, portion.free.cpus);
     add(stock.gpus, portion.size.gpus, portion.used_gpus, portion.free.gpus);
     ++(portion.used_cpus > 0 ? stock.nodes.allocated : portion.is_open ? stock.nodes.idle : stock.nodes.other);
-    stock.largest_node = {std::max(stock.largest_node.cpus, portion.size.cpus), std::max(stock.largest_node.memory, portion.size.memory)};
+    stock.largest_node = {std::max(stock.largest_node.cpus, portion.size.cpus),
+                          std::max(stock.largest_node.memory, portion.size.memory)};
 }
 
 std::string obstacle_in(const Queue& queue, const Ask& ask) {
@@ -83,7 +87,8 @@ void settle_room(const Ask& ask, Capacity& capacity) {
     const auto settle = [&](Stock& stock) {
         stock.room /= ask.nodes;
         stock.room_when_empty /= ask.nodes;
-        if (stock.obstacle.empty() && stock.room_when_empty == 0) stock.obstacle = ask.nodes > 1 ? "too few nodes are that large" : "no node is that large";
+        if (stock.obstacle.empty() && stock.room_when_empty == 0)
+            stock.obstacle = ask.nodes > 1 ? "too few nodes are that large" : "no node is that large";
     };
     std::ranges::for_each(capacity.queues, settle);
     const auto is_possible = [](const Stock& stock) { return stock.obstacle.empty(); };

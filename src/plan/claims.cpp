@@ -17,8 +17,8 @@ bool goes_one_by_one(const Ledger& ledger, const Seat& seat, const Needs& needs)
     const auto* host = ledger.host(seat.host);
     const bool proven = host != nullptr && host->succeeded;
     const auto faults = host == nullptr ? 0 : host->faulted.size();
-    return needs.whole_time || ledger.terms().linger > 0 || ledger.terms().checkpoint || needs.strikes >= tunable::kCrashStrikes ||
-           (!proven && faults < tunable::kFaultsToStopEarly);
+    return needs.whole_time || ledger.terms().linger > 0 || ledger.terms().checkpoint ||
+           needs.strikes >= tunable::kCrashStrikes || (!proven && faults < tunable::kFaultsToStopEarly);
 }
 
 double range_size(const Ledger& ledger, const Seat& seat, const Appetite& appetite) {

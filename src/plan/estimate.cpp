@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include "plan/tunables.hpp"
 
 namespace ferry {
@@ -10,7 +12,7 @@ namespace {
 constexpr Noise kTimeNoise{0.05, 0.03};
 constexpr Noise kMemoryNoise{0.01, kMiB};
 constexpr double kAlike = 1.1;
-constexpr double kLongestTail = 2;     // times the largest sample
+constexpr double kLongestTail = 2;      // times the largest sample
 constexpr double kUnfinishedGuess = 3;  // times what an unfinished sample had taken
 
 using Measure = double (*)(const Measurement&);
@@ -67,7 +69,8 @@ Demand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& e
     const auto& time = estimate.time_growth.emplace(growth_of(finished, seconds_of, kTimeNoise, estimate.full_size));
     const auto& memory = estimate.memory_growth.emplace(growth_of(finished, peak_of, kMemoryNoise, estimate.full_size));
     for (const auto& [name, growth] : {std::pair{"time", &time}, {"memory", &memory}}) {
-        if (!growth->doubt.empty()) estimate.warnings.push_back(fmt::format("the fit for {} is poor: {}", name, growth->doubt));
+        if (!growth->doubt.empty())
+            estimate.warnings.push_back(fmt::format("the fit for {} is poor: {}", name, growth->doubt));
     }
     // Too little time costs a job and too much costs nothing, while memory is billed.
     const auto peak = memory.doubt.empty() ? memory.likely : std::sqrt(memory.likely * memory.high);
@@ -80,9 +83,9 @@ void allow_for_unfinished(Demand& demand, Estimate& estimate) {
         const auto which = estimate.scaled.empty() ? fmt::format("task {}", one.sample.task)
                                                    : fmt::format("{}={:g}", estimate.scaled, one.size);
         const bool is_longest = one.seconds > demand.longest;
-        estimate.warnings.push_back(fmt::format(
-            "{} did not finish: it was stopped after {}{}", which, format_span(one.seconds),
-            is_longest ? ", so the time is a guess, and memory may peak later" : ", and is left out"));
+        estimate.warnings.push_back(
+            fmt::format("{} did not finish: it was stopped after {}{}", which, format_span(one.seconds),
+                        is_longest ? ", so the time is a guess, and memory may peak later" : ", and is left out"));
         demand.peak = std::max(demand.peak, peak_of(one));
         if (!is_longest) continue;
         demand.longest = kUnfinishedGuess * one.seconds;
@@ -104,7 +107,8 @@ void conclude(Estimate& estimate) {
     if (used.timing.count == 0) return;
     Demand demand;
     if (!finished.empty())
-        demand = estimate.scaled.empty() ? demand_of_samples(finished, estimate) : demand_at_full_size(finished, estimate);
+        demand =
+            estimate.scaled.empty() ? demand_of_samples(finished, estimate) : demand_at_full_size(finished, estimate);
     allow_for_unfinished(demand, estimate);
     estimate.cores_used = used.cores();
     used.peak = static_cast<Bytes>(std::min(demand.peak, 0x1p60));
@@ -116,8 +120,8 @@ void conclude(Estimate& estimate) {
                             time_for(std::max(2 * sizing.time / tunable::kTimeMargin, demand.worst_time))};
     }
     if (estimate.ranks == 0 && sizing.cpus > 1 && sizing.cpus == estimate.offered_cpus) {
-        estimate.notes.push_back(fmt::format("It used all the {} that it was offered; --cpus offers more.",
-                                             counted(sizing.cpus, "core")));
+        estimate.notes.push_back(
+            fmt::format("It used all the {} that it was offered; --cpus offers more.", counted(sizing.cpus, "core")));
     }
 }
 

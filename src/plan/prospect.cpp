@@ -1,5 +1,6 @@
 #include "plan/prospect.hpp"
 
+#include <cmath>
 #include "plan/capacity.hpp"
 
 namespace ferry {
@@ -27,14 +28,18 @@ Seconds guessed_wait(const Load& load, const Ask& ask, const Stock& stock) {
 
 }  // namespace
 
-Seconds Prospect::duration(Seconds each_task) const {
-    const auto rounds = [](std::uint64_t count, std::uint64_t slots) { return static_cast<double>(divide_up(count, std::max<std::uint64_t>(slots, 1))); };
-    const auto early = static_cast<std::uint64_t>(std::min(std::floor(wait / each_task) * static_cast<double>(slots_now), static_cast<double>(tasks)));
+Seconds RunProspect::duration(Seconds each_task) const {
+    const auto rounds = [](std::uint64_t count, std::uint64_t slots) {
+        return static_cast<double>(divide_up(count, std::max<std::uint64_t>(slots, 1)));
+    };
+    const auto early = static_cast<std::uint64_t>(
+        std::min(std::floor(wait / each_task) * static_cast<double>(slots_now), static_cast<double>(tasks)));
     const auto with_all = wait + rounds(tasks - early, slots_later) * each_task;
     return slots_now == 0 ? with_all : std::min(with_all, rounds(tasks, slots_now) * each_task);
 }
 
-void weigh_load(const Load& load, const Ask& ask, std::uint64_t jobs, unsigned slots, Seconds starts_in, Prospect& prospect) {
+void weigh_load(const Load& load, const Ask& ask, std::uint64_t jobs, unsigned slots, Seconds starts_in,
+                RunProspect& prospect) {
     const auto stock = capacity_of(load, ask).all;
     const bool is_delayed = starts_in > kAtOnce;
     // The scheduler's word outranks the count of idle cores, which may be kept for another job.

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <algorithm>
+#include <cmath>
 #include "plan/tunables.hpp"
 
 namespace ferry {
@@ -24,8 +26,7 @@ std::optional<Column> survey_column(const Axis& axis, TaskId stride, const std::
     std::optional<std::pair<double, double>> ends;
     for (std::uint32_t row = 0; row < axis.size; row += axis.numbers ? axis.size - 1 : 1) {
         const auto value = value_at(row * stride);
-        const auto amount =
-            column.has_files ? std::optional<double>(size_of(value)) : to_number<double>(trim(value));
+        const auto amount = column.has_files ? std::optional<double>(size_of(value)) : to_number<double>(trim(value));
         if (!amount || !std::isfinite(*amount)) continue;
         if (!ends || *amount < ends->first) column.lowest = row * stride;
         if (!ends || *amount >= ends->second) column.highest = row * stride;
@@ -44,7 +45,8 @@ std::vector<Column> survey_columns(const Spec& spec, Parameters& parameters, con
         stride /= axis.size;
         for (const auto end = place + axis.names.size(); place < end; ++place) {
             const auto value_at = [&](TaskId offset) { return parameters.of(offset + 1)[place]; };
-            if (const auto column = survey_column(axis, stride, value_at, size_of)) columns.emplace_back(*column).axis = index;
+            if (const auto column = survey_column(axis, stride, value_at, size_of))
+                columns.emplace_back(*column).axis = index;
         }
     }
     std::ranges::stable_sort(columns, std::greater<>(), &Column::has_files);
@@ -70,11 +72,13 @@ std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, con
     const auto columns = survey_columns(spec, parameters, size_of);
     for (const auto& column : columns) {
         // The smallest goes first, so that something is known even if the largest takes all the time.
-        if (count != 1) add(task_at_end(column, columns, &Column::lowest), column.has_files ? Pick::smallest_input : Pick::lowest);
+        if (count != 1)
+            add(task_at_end(column, columns, &Column::lowest), column.has_files ? Pick::smallest_input : Pick::lowest);
         add(task_at_end(column, columns, &Column::highest), column.has_files ? Pick::largest_input : Pick::highest);
     }
     if (count == 0) {
-        count = std::clamp(static_cast<unsigned>(samples.size()) + 2, tunable::kUsualSamples, tunable::kMostUsualSamples);
+        count =
+            std::clamp(static_cast<unsigned>(samples.size()) + 2, tunable::kUsualSamples, tunable::kMostUsualSamples);
     }
     count = std::min(count, spec.tasks);
     if (columns.empty()) {

@@ -70,8 +70,8 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
     const auto [cheapest, costliest] = std::ranges::minmax(seen, {}, &Observation::cost);
     const auto reach = full_size / std::ranges::max(seen, {}, &Observation::size).size;
     if (seen.size() == 1) {
-        return {1, costliest.cost * reach, costliest.cost * std::min(reach, 1.0), costliest.cost * reach * std::max(reach, 1.0),
-                "one size shows no growth, so linear growth is assumed"};
+        return {1, costliest.cost * reach, costliest.cost * std::min(reach, 1.0),
+                costliest.cost * reach * std::max(reach, 1.0), "one size shows no growth, so linear growth is assumed"};
     }
     if (costliest.cost - cheapest.cost < 2 * error_of(costliest, noise)) return without_growth(costliest, reach, noise);
     std::vector<Curve> curves;
@@ -87,9 +87,11 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
         curves, {}, [](const Curve& curve) { return std::pair(std::fmod(curve.exponent, 1) != 0, curve.misfit); });
     const auto [low, high] = std::ranges::minmax(curves, {}, &Curve::at_full);
     Extrapolation result{whole.exponent, whole.at_full, low.at_full, high.at_full};
-    if (result.high > kWidestTrusted * result.low) result.doubt = "the sizes are too close, or too far from the full size";
+    if (result.high > kWidestTrusted * result.low)
+        result.doubt = "the sizes are too close, or too far from the full size";
     if (seen.size() == 2) result.doubt = "two sizes cannot tell linear growth from quadratic";
-    if (best.exponent == kHighestExponent) result.doubt = "it grows faster than the fourth power, and so by more than this";
+    if (best.exponent == kHighestExponent)
+        result.doubt = "it grows faster than the fourth power, and so by more than this";
     if (best.worst_miss > kWorstMiss) result.doubt = "the measurements do not lie on a smooth curve";
     return result;
 }

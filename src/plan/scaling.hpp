@@ -24,7 +24,9 @@ struct Extrapolation {
     double low = 0;
     double high = 0;
     std::string doubt;  // why the fit is poor, if it is
-    void fields(auto& visit) { visit("exponent", exponent)("likely", likely)("low", low)("high", high)("doubt", doubt); }
+    void fields(auto& visit) {
+        visit("exponent", exponent)("likely", likely)("low", low)("high", high)("doubt", doubt);
+    }
 };
 
 // The sizes must be above 0, and there must be one at least.

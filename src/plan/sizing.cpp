@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include "plan/tunables.hpp"
 
 namespace ferry {
@@ -44,7 +46,8 @@ Seconds time_for(Seconds longest) {
 }
 
 unsigned cores_for(double used, unsigned offered) {
-    return static_cast<unsigned>(std::clamp<double>(std::ceil(used - tunable::kIdleCoreShare), 1, std::max(offered, 1U)));
+    return static_cast<unsigned>(
+        std::clamp<double>(std::ceil(used - tunable::kIdleCoreShare), 1, std::max(offered, 1U)));
 }
 
 Sizing sizing_for(const Consumption& used, unsigned cpus, unsigned ranks) {

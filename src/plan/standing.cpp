@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include <algorithm>
+#include <cmath>
 #include "plan/capacity.hpp"
 
 namespace ferry {
@@ -16,7 +18,8 @@ constexpr Seconds kSchedulingDelay = kMinute;  // until a changed request is loo
 Ask rivals_of(const Ask& ask, const Load& load) {
     std::map<std::string, bool> names;
     for (const auto& node : load.nodes) {
-        if (std::ranges::none_of(node.queues, [&](const Membership& part) { return ask.may_use(part.queue); })) continue;
+        if (std::ranges::none_of(node.queues, [&](const Membership& part) { return ask.may_use(part.queue); }))
+            continue;
         for (const auto& part : node.queues) names[part.queue] = true;
     }
     Ask rivals;
@@ -56,22 +59,25 @@ void judge_backfill(const QueuedJob& job, const Load& load, Seconds gap, Waiter&
     } else if (load.passing == Passing::always) {
         verdict = "A shorter time would not help: any job starts here as soon as it fits.";
     } else if (load.passing == Passing::untold || gap < 0) {
-        verdict = "There is room for it now, but the scheduler does not tell for how long. A shorter time may let it in.";
+        verdict =
+            "There is room for it now, but the scheduler does not tell for how long. A shorter time may let it in.";
     } else if (job.ask.time > 0 && job.ask.time <= gap) {
         verdict = "It is short enough to be backfilled, so it should start at the scheduler's next look.";
     } else if (usable < kMinute) {
         verdict = "A shorter time would not help: the free cores are kept for a job that is about to start.";
     } else {
         waiter.backfill_time = usable;
-        verdict = fmt::format("With --time {} or less it should be backfilled now: the free cores are kept for a job that starts in {}.",
-                              format_span(usable), format_span(gap));
+        verdict = fmt::format(
+            "With --time {} or less it should be backfilled now: the free cores are kept for a job that starts in {}.",
+            format_span(usable), format_span(gap));
     }
 }
 
 }  // namespace
 
 std::vector<Share> best_first(std::vector<Share> shares) {
-    std::ranges::stable_sort(shares, std::greater<>(), [](const Share& share) { return std::pair(share.priority, share.target - share.use); });
+    std::ranges::stable_sort(shares, std::greater<>(),
+                             [](const Share& share) { return std::pair(share.priority, share.target - share.use); });
     return shares;
 }
 
@@ -79,7 +85,8 @@ std::vector<Group> heaviest_groups(const Shares& shares, const Load& load) {
     std::map<std::string, std::uint64_t> running;
     for (const auto& job : load.jobs) {
         const bool by_account = !job.ask.account.empty() && (shares.are_accounts || shares.groups.empty());
-        if (job.state == JobState::running) running[by_account ? job.ask.account : job.user] += job.count * job.ask.all_cpus();
+        if (job.state == JobState::running)
+            running[by_account ? job.ask.account : job.user] += job.count * job.ask.all_cpus();
     }
     running.erase("");
     std::vector<Group> groups;
@@ -92,7 +99,9 @@ std::vector<Group> heaviest_groups(const Shares& shares, const Load& load) {
         if (!knows_others) groups.push_back({{name}, cpus});
     }
     std::erase_if(groups, [](const Group& group) { return group.share.use <= 0 && group.running_cpus == 0; });
-    std::ranges::stable_sort(groups, std::greater<>(), [&](const Group& group) { return std::pair(knows_others ? group.share.use : 0, group.running_cpus); });
+    std::ranges::stable_sort(groups, std::greater<>(), [&](const Group& group) {
+        return std::pair(knows_others ? group.share.use : 0, group.running_cpus);
+    });
     groups.resize(std::min(groups.size(), kGroupsShown));
     return groups;
 }
@@ -103,9 +112,11 @@ Waiter waiter_for(const QueuedJob& job, const Load& load) {
     std::uint64_t ahead = 0;
     Seconds gap = -1;
     for (const auto& other : load.jobs) {
-        if (&other == &job || other.state != JobState::waiting || other.is_at_a_limit || !competes(other, rivals)) continue;
+        if (&other == &job || other.state != JobState::waiting || other.is_at_a_limit || !competes(other, rivals))
+            continue;
         const bool is_older = std::pair(other.id.size(), other.id) < std::pair(job.id.size(), job.id);
-        if (other.priority < job.priority || (other.priority == job.priority && job.priority >= 0 && !is_older)) continue;
+        if (other.priority < job.priority || (other.priority == job.priority && job.priority >= 0 && !is_older))
+            continue;
         ahead += other.count;
         if (other.starts_in >= 0 && (gap < 0 || other.starts_in < gap)) gap = other.starts_in;
     }

@@ -9,7 +9,8 @@ namespace {
 
 double most_stretches(const Terms& terms) {
     if (!terms.checkpoint || terms.time.start == 0) return std::numeric_limits<double>::infinity();
-    const auto within_a_limit = terms.checkpoint->is_dmtcp() ? std::ceil(terms.time.start / terms.checkpoint->every) : 1;
+    const auto within_a_limit =
+        terms.checkpoint->is_dmtcp() ? std::ceil(terms.time.start / terms.checkpoint->every) : 1;
     return tunable::kMostTimeLimits * within_a_limit;
 }
 

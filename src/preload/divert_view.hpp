@@ -90,7 +90,9 @@ inline uint64_t hash_of(const char* text, uint64_t hash = 0xcbf29ce484222325) {
 inline uint64_t hash_below(uint64_t folder, const char* name) { return hash_of(name, hash_of("/", folder)); }
 
 struct Mark {
-    explicit Mark(uint64_t hash) { static_cast<void>(snprintf(path, sizeof path, "%.*s/%lx", PATH_MAX + 8, settings().marks, hash)); }
+    explicit Mark(uint64_t hash) {
+        static_cast<void>(snprintf(path, sizeof path, "%.*s/%lx", PATH_MAX + 8, settings().marks, hash));
+    }
     char path[PATH_MAX + 32];
 };
 

@@ -11,7 +11,8 @@ namespace ferry {
 std::string Inquiry::demand(const Strings& words) const {
     auto result = ask(words);
     if (result.ok()) return std::move(result.output);
-    const auto said = result.timed_out ? "it took too long" : trim(result.errors.empty() ? result.output : result.errors);
+    const auto said =
+        result.timed_out ? "it took too long" : trim(result.errors.empty() ? result.output : result.errors);
     throw Error(Blame::cluster, fmt::format("{} gave no answer: {}", words.at(0), said), "ferry doctor");
 }
 

@@ -173,7 +173,7 @@ struct Standing : ferry::Standing {
     static constexpr std::string_view kName = "standing";
 };
 
-struct Prospect : ferry::Prospect {
+struct RunProspect : ferry::RunProspect {
     static constexpr std::string_view kName = "prospect";
 };
 
@@ -219,7 +219,8 @@ struct Results {
 
 using Reply = std::variant<reply::Done, reply::Survey, reply::Plan, reply::Snapshot, reply::Files, reply::Progress,
                            reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules,
-                           reply::Jobs, reply::Notebook, reply::Results, reply::Estimate, reply::Report, reply::Capacity, reply::Standing, reply::Prospect>;
+                           reply::Jobs, reply::Notebook, reply::Results, reply::Estimate, reply::Report,
+                           reply::Capacity, reply::Standing, reply::RunProspect>;
 
 namespace op {
 
@@ -497,7 +498,7 @@ struct Share {
 
 struct Foresee {
     static constexpr std::string_view kName = "foresee";
-    using Reply = reply::Prospect;
+    using Reply = reply::RunProspect;
     RunRequest request;
     bool picks_account = false;
     void fields(auto& visit) { visit("request", request)("picks_account", picks_account); }
@@ -509,7 +510,8 @@ using Request =
     std::variant<op::Survey, op::Checkup, op::Propose, op::FindSnapshot, op::PrepareSnapshot, op::SealSnapshot,
                  op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs, op::Review, op::ListResults,
                  op::NoteFetched, op::Cancel, op::FindExpired, op::CheckCleanable, op::Remove, op::Provide, op::Modules,
-                 op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected, op::Conclude, op::Report, op::Capacity, op::Share, op::Foresee>;
+                 op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected,
+                 op::Conclude, op::Report, op::Capacity, op::Share, op::Foresee>;
 
 class Machine {
 public:

@@ -1,8 +1,8 @@
 // The user's jobs as the scheduler has them, whoever submitted them.
 #pragma once
 
-#include "scheduler/scheduler.hpp"
 #include "model/job.hpp"
+#include "scheduler/scheduler.hpp"
 #include "service/profiles.hpp"
 
 namespace ferry {

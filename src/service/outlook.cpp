@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "service/other_jobs.hpp"
 #include "service/places.hpp"
 
@@ -53,12 +54,14 @@ void add_forecasts(Gauge& gauge, const Ask& ask, Capacity& capacity) {
 Ask ask_for(const JobRequest& request) {
     const auto size = request.geometry();
     const auto& terms = *request.terms;
-    return {size.cpus, terms.site.rules.memory_option ? size.memory : 0, size.gpus, terms.gpu_type, size.nodes,
-            request.time(), request.queue(), terms.account};
+    return {size.cpus,       terms.site.rules.memory_option ? size.memory : 0,
+            size.gpus,       terms.gpu_type,
+            size.nodes,      request.time(),
+            request.queue(), terms.account};
 }
 
 // Tries the accounts from the best priority down, and keeps the first of those that would start soonest.
-Forecast choose_account(Gauge& gauge, Ask& ask, Prospect& prospect) {
+Forecast choose_account(Gauge& gauge, Ask& ask, RunProspect& prospect) {
     const auto shares = gauge.shares();
     auto accounts = shares.are_accounts ? best_first(shares.own) : std::vector<Share>();
     accounts.resize(std::min(accounts.size(), kMostForecasts));
@@ -69,7 +72,9 @@ Forecast choose_account(Gauge& gauge, Ask& ask, Prospect& prospect) {
         trial.account = account.name;
         const auto forecast = gauge.foresee(trial);
         if (!forecast.refusal.empty() || (best && forecast.starts_in + kMinute >= best->starts_in)) continue;
-        prospect.why_account = best ? "it would start sooner" : fmt::format("it has the best priority, {:.2f}, of those that may run it", account.priority);
+        prospect.why_account =
+            best ? "it would start sooner"
+                 : fmt::format("it has the best priority, {:.2f}, of those that may run it", account.priority);
         prospect.account = ask.account = account.name;
         best = forecast;
     }
@@ -96,7 +101,8 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
     standing.unknown = shares.unknown;
     const auto whole = [](const std::string& id) { return id.substr(0, id.find_first_of("_.[")); };
     for (const auto& queued : load.jobs) {
-        const bool is_wanted = job ? whole(queued.id) == whole(*job) : queued.user == load.user && queued.state == JobState::waiting;
+        const bool is_wanted =
+            job ? whole(queued.id) == whole(*job) : queued.user == load.user && queued.state == JobState::waiting;
         if (!is_wanted || queued.state >= JobState::running) continue;
         standing.waiting_jobs += queued.count;
         const auto is_alike = [&](const Waiter& known) { return whole(known.id) == whole(queued.id); };
@@ -107,13 +113,13 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
     return standing;
 }
 
-Prospect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account) {
+RunProspect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account) {
     const auto scheduler = scheduler_for(setup);
     const auto gauge = scheduler->gauge();
     const auto requests = proposal.first_requests();
     auto request = requests.at(0);
     auto terms = *request.terms;
-    Prospect prospect{.tasks = request.spec->tasks, .task_time = terms.remembered_task_time};
+    RunProspect prospect{.tasks = request.spec->tasks, .task_time = terms.remembered_task_time};
     if (terms.time.typed || terms.time.second > 0) prospect.task_limit = terms.time.start;
     auto ask = ask_for(request);
     const auto forecast = picks_account ? choose_account(*gauge, ask, prospect) : gauge->foresee(ask);
@@ -125,8 +131,10 @@ Prospect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_
     if (!forecast.queue.empty()) ask.queue = forecast.queue;
     // A run begins with few workers while it knows nothing of its tasks, and then grows.
     const auto slots = std::max(request.intent.shape.slots, 1U);
-    std::uint64_t jobs = divide_up<std::uint64_t>(terms.parallel > 0 ? std::min(terms.parallel, request.spec->tasks) : prospect.tasks, slots);
-    for (const auto limit : {terms.workers, terms.site.max_jobs}) jobs = limit > 0 ? std::min<std::uint64_t>(jobs, limit) : jobs;
+    std::uint64_t jobs = divide_up<std::uint64_t>(
+        terms.parallel > 0 ? std::min(terms.parallel, request.spec->tasks) : prospect.tasks, slots);
+    for (const auto limit : {terms.workers, terms.site.max_jobs})
+        jobs = limit > 0 ? std::min<std::uint64_t>(jobs, limit) : jobs;
     weigh_load(load, ask, jobs, slots, forecast.starts_in, prospect);
     return prospect;
 }

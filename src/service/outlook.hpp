@@ -13,6 +13,6 @@ Capacity capacity_here(const Setup& setup, const Choices& typed);
 // Of one job, or else of the user's first few.
 Standing standing_here(const Setup& setup, const std::optional<std::string>& job);
 // With `picks_account`, under the best account that the scheduler accepts.
-Prospect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account);
+RunProspect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account);
 
 }  // namespace ferry

@@ -116,7 +116,9 @@ std::string install_preload(const std::string& workspace) {
     return install_library(workspace, "unshare", kUnshareLibrary);
 }
 
-std::string install_diverter(const std::string& workspace) { return install_library(workspace, "divert", kDivertLibrary); }
+std::string install_diverter(const std::string& workspace) {
+    return install_library(workspace, "divert", kDivertLibrary);
+}
 
 std::string install_warm_shim(const std::string& workspace) { return install_library(workspace, "warm", kWarmLibrary); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "plan/tunables.hpp"
 #include "store/claim_log.hpp"
 

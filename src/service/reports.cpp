@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "service/other_jobs.hpp"
 #include "store/log_entry.hpp"
 #include "util/file.hpp"
@@ -60,8 +61,11 @@ Outgrown outgrown_in(TaskTable& table) {
 }
 
 void tell_of_outgrown(Outgrown outgrown, Account& account) {
-    if (outgrown.memory > 0) account.notes.push_back(fmt::format("{} of memory was too little, so more is a guess.", format_size(outgrown.memory)));
-    if (outgrown.time > 0) account.notes.push_back(fmt::format("{} was too short, so longer is a guess.", format_span(outgrown.time)));
+    if (outgrown.memory > 0)
+        account.notes.push_back(
+            fmt::format("{} of memory was too little, so more is a guess.", format_size(outgrown.memory)));
+    if (outgrown.time > 0)
+        account.notes.push_back(fmt::format("{} was too short, so longer is a guess.", format_span(outgrown.time)));
 }
 
 }  // namespace
@@ -92,8 +96,8 @@ Account report_on_run(TaskTable& table) {
         }
     }
     if (uses.size() < account.total) {
-        account.notes.push_back(fmt::format("Only tasks that succeeded are measured: {} of {}.", with_commas(uses.size()),
-                                            with_commas(account.total)));
+        account.notes.push_back(fmt::format("Only tasks that succeeded are measured: {} of {}.",
+                                            with_commas(uses.size()), with_commas(account.total)));
     }
     tell_of_outgrown(outgrown, account);
     return account;

@@ -324,7 +324,9 @@ private:
         return {standing_here(asked.setup, asked.job)};
     }
 
-    reply::Prospect serve(const op::Foresee& asked) { return {prospect_here(proposal_for(asked.request), asked.request.setup, asked.picks_account)}; }
+    reply::RunProspect serve(const op::Foresee& asked) {
+        return {prospect_here(proposal_for(asked.request), asked.request.setup, asked.picks_account)};
+    }
 
     reply::Files serve(const op::ListResults& asked) {
         const auto& run = refreshed(asked.run).run();

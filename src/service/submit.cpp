@@ -39,7 +39,8 @@ void check_together(const Choices& typed, const Settings& all) {
         throw bad_input("--fetch " + in_quotes(glob) + " is a full path",
                         "a pattern relative to where the tasks start");
     }
-    if ((typed.contains("checkpoint_warning") || typed.contains("checkpoint_every")) && all.text("checkpoint").empty()) {
+    if ((typed.contains("checkpoint_warning") || typed.contains("checkpoint_every")) &&
+        all.text("checkpoint").empty()) {
         throw bad_input("--checkpoint-warning and --checkpoint-every need a method", "--checkpoint signal or dmtcp");
     }
     if (typed.contains("mail_on") && all.text("mail").empty()) {
@@ -254,7 +255,9 @@ Strings Proposal::first_command() const {
     return CommandTemplate(spec()).fill(1, parameters.of(1));
 }
 
-std::optional<Refusal> Proposal::rehearse(const JobRequest& request) const { return arrangement_.scheduler->rehearse(request); }
+std::optional<Refusal> Proposal::rehearse(const JobRequest& request) const {
+    return arrangement_.scheduler->rehearse(request);
+}
 
 std::unique_ptr<RunHandle> Proposal::submit(std::uint32_t number, const Shipment& shipment,
                                             const KeepTrying& keep_trying, const Provision::Tell& tell) {
@@ -338,7 +341,8 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
         throw bad_input(fmt::format("run {} was interactive, and cannot be resumed", spec.number),
                         "ferry " + spec.name);
     }
-    if (spec.trial) throw bad_input(fmt::format("run {} was a trial, and cannot be resumed", spec.number), "ferry estimate again");
+    if (spec.trial)
+        throw bad_input(fmt::format("run {} was a trial, and cannot be resumed", spec.number), "ferry estimate again");
     if (ledger.terms().linger > 0) {
         throw bad_input(fmt::format("run {} served an R session's futures, and cannot be resumed", spec.number),
                         "make those futures again");

@@ -62,7 +62,8 @@ std::vector<LastAttempt> TaskTable::speaking_attempts(TaskId task) {
     auto all = attempts_.all_of(task);
     // After any other, DMTCP has gone back to the image before it, and the task has said it all again.
     std::erase_if(all, [&](const LastAttempt& one) {
-        return saving->is_dmtcp() && one.result.outcome != Outcome::paused && one.result.attempt != last->result.attempt;
+        return saving->is_dmtcp() && one.result.outcome != Outcome::paused &&
+               one.result.attempt != last->result.attempt;
     });
     return all;
 }

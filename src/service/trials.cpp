@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <cmath>
 #include "files/mirror.hpp"
 #include "plan/sampling.hpp"
 #include "plan/tunables.hpp"
@@ -54,7 +56,8 @@ Fate fate_of(const TaskRow& row) {
     if (row.state == State::done) return Fate::finished;
     if (!row.last || !row.last->finished) return row.state == State::failed ? Fate::failed : Fate::unstarted;
     const auto outcome = row.last->result.outcome;
-    const bool was_stopped = outcome == Outcome::timeout || outcome == Outcome::interrupted || outcome == Outcome::cut_short;
+    const bool was_stopped =
+        outcome == Outcome::timeout || outcome == Outcome::interrupted || outcome == Outcome::cut_short;
     return was_stopped ? Fate::unfinished : Fate::failed;
 }
 
@@ -89,7 +92,8 @@ void set_trial_terms(const TrialWish& wish, const Settings& settings, Draft& dra
 void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& draft) {
     auto& spec = draft.spec;
     if (!spec.trial) return;
-    const auto folder = spec.has_copy() ? join_path(snapshot + "/files", spec.origin.value_or(Origin()).folder) : spec.workdir;
+    const auto folder =
+        spec.has_copy() ? join_path(snapshot + "/files", spec.origin.value_or(Origin()).folder) : spec.workdir;
     const FileSize size_of = [&](const std::string& value) -> std::optional<Bytes> {
         struct stat about{};
         if (stat(absolute_path(value, folder).c_str(), &about) != 0 || !S_ISREG(about.st_mode)) return {};
@@ -101,7 +105,8 @@ void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& dra
     spec.trial->library = install_diverter(parent_of(draft.directory));
     // A confined process cannot mount, and a container must.
     const auto script = read_script(spec.has_copy() ? absolute_path(spec.words.at(0), folder) : spec.script);
-    spec.trial->is_confined = !starts_containers(shell_line(spec.words) + draft.rows + script.value_or(ScriptFile()).content.bytes);
+    spec.trial->is_confined =
+        !starts_containers(shell_line(spec.words) + draft.rows + script.value_or(ScriptFile()).content.bytes);
 }
 
 void lay_out_trial(const Spec& spec, const std::string& directory) {
@@ -113,7 +118,8 @@ Estimate estimate_from(TaskTable& table) {
     const auto& run = table.watch().run();
     const auto& terms = run.ledger().terms();
     const auto trial = run.spec.trial.value_or(Trial());
-    Estimate estimate{table.parameters().names(), trial.tasks, terms.cpus, terms.spread.ranks, trial.scaled, trial.full_size};
+    Estimate estimate{table.parameters().names(), trial.tasks,  terms.cpus,
+                      terms.spread.ranks,         trial.scaled, trial.full_size};
     const auto column = std::ranges::find(estimate.names, trial.scaled) - estimate.names.begin();
     for (TaskId task = 1; task <= trial.samples.size(); ++task) {
         const auto row = table.row(task);
@@ -125,8 +131,9 @@ Estimate estimate_from(TaskTable& table) {
     conclude(estimate);
     if (!terms.measures_all()) {
         estimate.sizing.memory = estimate.ceiling.memory = 0;
-        estimate.warnings.emplace_back("ferry does not see the memory of ranks that the scheduler starts; after a run, "
-                                       "`ferry report --job ID` tells it");
+        estimate.warnings.emplace_back(
+            "ferry does not see the memory of ranks that the scheduler starts; after a run, "
+            "`ferry report --job ID` tells it");
     }
     return estimate;
 }

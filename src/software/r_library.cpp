@@ -178,12 +178,12 @@ std::string RLibrary::install_own_part(const std::string& folder, const Surround
     replace_file(source + "/DESCRIPTION", "Package: ferry\nVersion: " FERRY_VERSION "\n", Durability::cached);
     replace_file(source + "/NAMESPACE", "exportPattern(\"^ferry_\")\n", Durability::cached);
     replace_file(source + "/R/checkpoint.R", embedded_file("checkpoint.R"), Durability::cached);
-    const auto result = surroundings.run({.words = {survey_.value("home") + "/bin/R", "--vanilla", "CMD", "INSTALL",
-                                                    "--no-docs", "--no-test-load", "--no-byte-compile",
-                                                    "--library=" + library, source},
-                                          .environment = {{"R_TESTS", ""}},
-                                          .folder = folder,
-                                          .timeout = 10 * kMinute});
+    const auto result =
+        surroundings.run({.words = {survey_.value("home") + "/bin/R", "--vanilla", "CMD", "INSTALL", "--no-docs",
+                                    "--no-test-load", "--no-byte-compile", "--library=" + library, source},
+                          .environment = {{"R_TESTS", ""}},
+                          .folder = folder,
+                          .timeout = 10 * kMinute});
     remove_tree(source);
     if (result.ok()) return library;
     throw bad_input("R could not take ferry's checkpoint functions" + quotation_of(result.output + result.errors, 6),

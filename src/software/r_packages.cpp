@@ -81,7 +81,8 @@ bool RPackages::is_met(const PackageWant& want) const {
 // An installed package may have lost one that it needs, though one that the script never reaches may not matter.
 std::vector<PackageWant> RPackages::unmet() const {
     auto unmet = wants_;
-    std::erase_if(unmet, [&](const auto& want) { return is_met(want) || (want.name == "ferry" && facts_.has("script")); });
+    std::erase_if(unmet,
+                  [&](const auto& want) { return is_met(want) || (want.name == "ferry" && facts_.has("script")); });
     for (const auto& want : wants_) {
         for (const auto& need : library_.closure_of({want.name})) {
             if (library_.packages().contains(need) || std::ranges::count(unmet, need, &PackageWant::name) > 0) continue;

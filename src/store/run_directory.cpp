@@ -45,9 +45,11 @@ std::optional<Spec> RunDirectory::read_spec() const {
 }
 
 Parameters RunDirectory::parameters(const Spec& spec) const {
-    return {spec.axes, [disk = disk_, rows = path_ + "/rows"](std::uint64_t offset, std::size_t length) {
+    return {spec.axes,
+            [disk = disk_, rows = path_ + "/rows"](std::uint64_t offset, std::size_t length) {
                 return disk->read_part(rows, offset, length);
-            }, spec.trial.value_or(Trial()).samples};
+            },
+            spec.trial.value_or(Trial()).samples};
 }
 
 void RunDirectory::create(const Spec& spec, const std::string& rows) const {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include <algorithm>
 #include "worker/last_words.hpp"
 
 namespace ferry {

@@ -311,7 +311,9 @@ private:
         if (const auto complaint = process.copies.add(stream, bytes)) remark(process, *complaint);
     }
 
-    void remark(RunningTask& process, const std::string& text) { keep(process, Stream::errors, "ferry: " + text + "\n"); }
+    void remark(RunningTask& process, const std::string& text) {
+        keep(process, Stream::errors, "ferry: " + text + "\n");
+    }
 
     // False if the pipes had nothing, and are still open.
     bool drain_once(RunningTask& process) {
@@ -334,7 +336,8 @@ private:
             const auto process = std::ranges::find(processes_, pid, &RunningTask::pid);
             if (process != processes_.end()) note_death(*process, status, usage);
             // The task never waited for this one, so its own count lacks it.
-            if (process == processes_.end() && is_alone_with_its_task()) processes_.front().result.cpu_seconds += cpu_of(usage);
+            if (process == processes_.end() && is_alone_with_its_task())
+                processes_.front().result.cpu_seconds += cpu_of(usage);
             std::erase_if(idle_, [&](const RunningTask& one) {
                 if (one.pid == pid) command_.finish(one.server->holder());
                 return one.pid == pid;
@@ -476,7 +479,7 @@ private:
     std::vector<pollfd> watched_;
     std::vector<char> block_ = std::vector<char>(64 * kKiB);
     std::array<Strings, 2> outlived_;  // checkpoints of tasks that are done, which stay until that is synced
-    Seconds continued_at_ = -kNever;  // Slurm sends SIGCONT just before it ends a job
+    Seconds continued_at_ = -kNever;   // Slurm sends SIGCONT just before it ends a job
     Seconds awake_at_ = clock_.now();
     Seconds suspended_ = 0;
     Bytes resident_ = 0;

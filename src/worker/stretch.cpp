@@ -7,6 +7,7 @@
 
 #include "files/copying.hpp"
 #include "plan/tunables.hpp"
+#include "util/error.hpp"
 #include "util/hash.hpp"
 #include "util/platform.hpp"
 
@@ -67,8 +68,9 @@ public:
         keep_only(folder, good_);
         before_ = fingerprint_of(now_);
         is_vouched_for_ = before_ == fingerprint_of(good_);
-        append(line.variables, {"FERRY_CHECKPOINT_DIR=" + now_, "FERRY_CHECKPOINT_DUE=" + due_,
-                                fmt::format("FERRY_CHECKPOINT_EVERY={}", terms.checkpoint.value_or(Checkpointing()).every)});
+        append(line.variables,
+               {"FERRY_CHECKPOINT_DIR=" + now_, "FERRY_CHECKPOINT_DUE=" + due_,
+                fmt::format("FERRY_CHECKPOINT_EVERY={}", terms.checkpoint.value_or(Checkpointing()).every)});
     }
 
     // The signal would end a process that does not catch it, and R, which takes it as an order to quit.
@@ -97,7 +99,8 @@ private:
             return has_news ? Outcome::paused : plain == Outcome::interrupted ? plain : Outcome::stalled;
         }
         if (is_late(plain) && has_news) return Outcome::overran;
-        if (plain == Outcome::timeout) remark("the time is up, and the task has saved nothing new in $FERRY_CHECKPOINT_DIR");
+        if (plain == Outcome::timeout)
+            remark("the time is up, and the task has saved nothing new in $FERRY_CHECKPOINT_DIR");
         if (has_news || (plain != Outcome::exit && plain != Outcome::signal)) return plain;
         if (is_folder(doubtful_)) {
             move_folder(doubtful_, now_);  // it fails with the older one too, so the newer was not the cause
@@ -141,7 +144,9 @@ public:
 private:
     Outcome weigh(Outcome plain, unsigned /*status*/, const Remark& remark) override {
         if (path_exists(next_ + "/complete")) return Outcome::paused;
-        if (plain == Outcome::timeout) remark("the time was up before DMTCP had saved; try a longer --checkpoint-warning");
+        if (path_exists(next_ + "/spoiled")) return Outcome::stalled;
+        if (plain == Outcome::timeout)
+            remark("the time was up before DMTCP had saved; try a longer --checkpoint-warning");
         return plain;
     }
 

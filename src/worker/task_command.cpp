@@ -163,8 +163,7 @@ void TaskCommand::surround_script(const RunHandle& run, const std::string& folde
         auto all = run.directory.parameters(whole);
         const auto index = [&](TaskId task) { return index_among(all.names(), all.of(task), task); };
         const auto number = [&](TaskId task) { return to_number<std::int64_t>(index(task)).value_or(0); };
-        array = {index(1), index(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1),
-                 std::to_string(tasks)};
+        array = {index(1), index(tasks), std::to_string(tasks > 1 ? number(2) - number(1) : 1), std::to_string(tasks)};
         const auto& axis = run.spec.axes[0];
         // Some of its indices, run again, must each do the same part of the work.
         if (const auto& own = script.array;

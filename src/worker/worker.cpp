@@ -131,7 +131,8 @@ void Worker::start_tasks() {
         if (!can_start(ledger, shape_, left, fit)) return exchange(Tail::hand_back);
 
         const auto& needs = claim.lane.needs;
-        Bounds bounds{.memory = fit.memory, .time = fit.time, .is_alone = needs.alone, .checkpoints = needs.checkpoints};
+        Bounds bounds{
+            .memory = fit.memory, .time = fit.time, .is_alone = needs.alone, .checkpoints = needs.checkpoints};
         if (left.time_left && (fit.time == 0 || *left.time_left < fit.time)) {
             bounds.time = std::max(*left.time_left, 0.001);
             if (!gets_whole_time(shape_, left, fit)) bounds.when_late = Outcome::cut_short;

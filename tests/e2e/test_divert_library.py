@@ -62,7 +62,8 @@ class Trial:
         """A change of mode, owner, links or attributes shows in the ctime."""
         return {path: (about.st_mode, about.st_mtime_ns, about.st_ctime_ns,
                        path.is_file() and path.read_bytes())
-                for path in [self.out.parent, *self.out.parent.rglob("*")] for about in [path.lstat()]}
+                for path in [self.out.parent, *self.out.parent.rglob("*")] for about in [path.lstat()]
+                if not path.is_fifo()}
 
     def output(self, *command):
         done = subprocess.run(command, cwd=self.mirror, env=self.environment, text=True, capture_output=True,

@@ -28,7 +28,10 @@ bool has_jobs(const std::vector<Job>& jobs) {
 }
 
 Inquiry always_answered(const std::string& text) {
-    return {[&](const Strings& /*words*/) { return CommandResult{.started = true, .status = 0, .output = text, .errors = text}; }, "ann", 1.8e9};
+    return {[&](const Strings& /*words*/) {
+                return CommandResult{.started = true, .status = 0, .output = text, .errors = text};
+            },
+            "ann", 1.8e9};
 }
 
 void try_gauge(const std::unique_ptr<Gauge>& gauge) {
@@ -152,8 +155,10 @@ std::vector<Target> scheduler_targets() {
          [] {
              return Strings{
                  "7_1|PENDING|1-2:03:04|Priority|x.ferry-ab-1\nb1*|3:00:00|8+|800|4|gpu:t4:2(S:0)\nMaxArraySize = 9\n",
-                 "7|7|RUNNING|5|9|1:02|cpu=2,mem=1G|5:00|0:01|mem=4K|x|y\n7_[1-9:2%3]|p|PENDING|ann|a|5:00|0:00|9|99|cpu=2,node=2|gres:gpu:2|Priority|\n"
-                 "PartitionName=p State=UP\nNodeName=n CPUTot=8 CPUAlloc=2 Gres=gpu:t4:2 Partitions=p\n a||1|0.5|0.2|\n  a|ann|1|1|0|0.5\n"};
+                 "7|7|RUNNING|5|9|1:02|cpu=2,mem=1G|5:00|0:01|mem=4K|x|y\n7_[1-9:2%3]|p|PENDING|ann|a|5:00|0:00|9|99|"
+                 "cpu=2,node=2|gres:gpu:2|Priority|\n"
+                 "PartitionName=p State=UP\nNodeName=n CPUTot=8 CPUAlloc=2 Gres=gpu:t4:2 Partitions=p\n "
+                 "a||1|0.5|0.2|\n  a|ann|1|1|0|0.5\n"};
          }},
         {"gridengine", gridengine, gridengine_samples},
         {"pbs", pbs, pbs_samples},

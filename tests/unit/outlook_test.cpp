@@ -1,4 +1,5 @@
 // Capacity, backfill, prospects, sizing and growth: the pure parts.
+#include <cmath>
 #include "plan/capacity.hpp"
 #include "plan/prospect.hpp"
 #include "plan/scaling.hpp"
@@ -45,8 +46,8 @@ TEST(Backfill, AShorterTimeIsAdvisedOnlyWhereItWouldHelp) {
     EXPECT_THAT(verdict().backfill, HasSubstr("room for 2 cores"));
 }
 
-TEST(Prospect, AFewIdleCoresBeatALongWaitOnlyForLittleWork) {
-    Prospect prospect{.tasks = 4, .slots_now = 2, .slots_later = 100, .wait = kHour};
+TEST(RunProspect, AFewIdleCoresBeatALongWaitOnlyForLittleWork) {
+    RunProspect prospect{.tasks = 4, .slots_now = 2, .slots_later = 100, .wait = kHour};
     EXPECT_EQ(prospect.duration(kMinute), 2 * kMinute);
     prospect.tasks = 1120;
     EXPECT_EQ(prospect.duration(kMinute), 70 * kMinute);
@@ -57,7 +58,8 @@ TEST(Prospect, AFewIdleCoresBeatALongWaitOnlyForLittleWork) {
 TEST(Sizing, WhatIsPrintedIsNeverLessThanWhatWasMeasured) {
     sim::Dice dice(1);
     for (int round = 0; round < 2000; ++round) {
-        const auto peak = std::ldexp(1 + static_cast<double>(dice.below(1000)) / 1000, 26 + static_cast<int>(dice.below(15)));
+        const auto peak =
+            std::ldexp(1 + static_cast<double>(dice.below(1000)) / 1000, 26 + static_cast<int>(dice.below(15)));
         const auto typed = static_cast<double>(parse_size(format_size(memory_for(peak))));
         EXPECT_TRUE(typed > 1.1 * peak && typed < 1.3 * peak) << peak << " " << typed;
         const auto time = peak / kMiB;
@@ -71,7 +73,8 @@ TEST(Growth, TheRangeHoldsTheTruthDespiteNoise) {
         const auto truth = [&](double size) { return 50 + 40 * std::pow(size, exponent); };
         for (int round = 0; round < 50; ++round) {
             std::vector<Observation> seen;
-            for (const double size : {1, 2, 4, 8}) seen.push_back({size, truth(size) * (0.99 + static_cast<double>(dice.below(200)) / 1e4)});
+            for (const double size : {1, 2, 4, 8})
+                seen.push_back({size, truth(size) * (0.99 + static_cast<double>(dice.below(200)) / 1e4)});
             const auto found = extrapolate(seen, {0.01, 1}, 100);
             EXPECT_TRUE(found.low <= truth(100) && truth(100) <= found.high) << exponent << " " << round;
             EXPECT_EQ(found.doubt, "");

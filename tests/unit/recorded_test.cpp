@@ -186,7 +186,8 @@ TEST(RecordedGauges, OfOpenPbsAndVolclava) {
     const auto jobs = pbs->usage("26").jobs;
     const auto job = std::ranges::find(jobs, "26", &JobUsage::id);
     ASSERT_NE(job, jobs.end());
-    EXPECT_EQ(std::tuple(job->asked.cpus, job->asked.memory, job->asked.time, job->waited), std::tuple(4U, 200 * kMiB, kHour, 0));
+    EXPECT_EQ(std::tuple(job->asked.cpus, job->asked.memory, job->asked.time, job->waited),
+              std::tuple(4U, 200 * kMiB, kHour, 0));
 
     const auto lsf = lsf::make_gauge(playing({{"bhosts", recorded("volclava/bhosts.txt")},
                                               {"bqueues", recorded("volclava/bqueues-l.txt")},
@@ -219,7 +220,8 @@ TEST_F(PublicOutput, OfPbsProAndTorque) {
 }
 
 TEST_F(PublicOutput, GivesCapacityAndShares) {
-    const auto torque = pbs::make_gauge(playing({{"pbsnodes", sample("pbs/public/torque-pbsnodes-a.txt")}, {"qstat -Q", "Queue: q\n"}}), true);
+    const auto torque = pbs::make_gauge(
+        playing({{"pbsnodes", sample("pbs/public/torque-pbsnodes-a.txt")}, {"qstat -Q", "Queue: q\n"}}), true);
     const auto nodes = capacity_of(torque->load(Jobs::all), {}).all.nodes;
     EXPECT_EQ(nodes.total(), 26);
     EXPECT_LE(nodes.idle, 8);
@@ -232,7 +234,8 @@ TEST_F(PublicOutput, GivesCapacityAndShares) {
     EXPECT_EQ(std::pair(own.name, own.target), std::pair(std::string("user2 in yesterday"), 0.5));
     EXPECT_NEAR(own.use, 0.576, 0.001);
     const auto done = lsf->usage("131851").jobs.at(0);
-    EXPECT_EQ(std::tuple(done.asked.memory, done.waited, done.seconds, done.cpu_seconds), std::tuple(1000 * kMiB, 64, 86, 2.1));
+    EXPECT_EQ(std::tuple(done.asked.memory, done.waited, done.seconds, done.cpu_seconds),
+              std::tuple(1000 * kMiB, 64, 86, 2.1));
 }
 
 TEST_F(PublicOutput, OfIbmLsf) {

@@ -4,6 +4,7 @@
 
 #include <pugixml.hpp>
 
+#include <algorithm>
 #include "scheduler/gridengine/replies.hpp"
 #include "util/error.hpp"
 
@@ -41,7 +42,8 @@ public:
     Load load(Jobs /*wanted*/) override {
         Load load{.queues = site().queues, .jobs = queued_jobs("*"), .user = inquiry_.user};
         const auto& dialect = site().site.dialect;
-        const Strings words{"qhost", "-q", "-xml", "-F", dialect.memory.at(0).name + (dialect.gpus ? "," + dialect.gpus->name : "")};
+        const Strings words{"qhost", "-q", "-xml", "-F",
+                            dialect.memory.at(0).name + (dialect.gpus ? "," + dialect.gpus->name : "")};
         const auto hosts = parsed(inquiry_.demand(words), "<qhost");
         for (const auto host : hosts.child("qhost").children("host")) load.nodes.push_back(read_host(host));
         const auto reservations = value_of(policy(), "max_reservation");
@@ -52,7 +54,8 @@ public:
 
     Shares shares() override {
         Shares shares{.half_life = count_in(value_of(policy(), "halftime")) * kHour};
-        const auto text = value_of(policy(), "weight_tickets_share") == "0" ? "" : inquiry_.answer({"sh", "-c", kShareMonitor});
+        const auto text =
+            value_of(policy(), "weight_tickets_share") == "0" ? "" : inquiry_.answer({"sh", "-c", kShareMonitor});
         for (const auto line : lines_of(text)) {
             const auto cells = replaced(std::string(line), "|", ",");
             const auto user = listed_value(cells, "user_name");
@@ -85,7 +88,8 @@ public:
         const auto text = result.output + result.errors;
         Strings reasons;
         for (const auto line : lines_of(text)) {
-            if (line.starts_with("Job ") && reasons.size() < kMostReasons) reasons.push_back(fmt::format("Grid Engine says: {}", line));
+            if (line.starts_with("Job ") && reasons.size() < kMostReasons)
+                reasons.push_back(fmt::format("Grid Engine says: {}", line));
         }
         return reasons;
     }
@@ -118,7 +122,9 @@ private:
         return policy_.at(0);
     }
 
-    [[nodiscard]] std::optional<Seconds> date_in(std::string_view text) const { return read_date(text, kDates, inquiry_.now); }
+    [[nodiscard]] std::optional<Seconds> date_in(std::string_view text) const {
+        return read_date(text, kDates, inquiry_.now);
+    }
 
     // `requests` is a list such as `h_rt=60,h_vmem=1G`.
     Ask ask_from(std::string_view requests, unsigned slots) {
@@ -126,7 +132,8 @@ private:
         Ask ask{.cpus = std::max(slots, 1U), .time = read_clock(listed_value(requests, "h_rt")).value_or(0)};
         const auto times = [&](const Resource& resource) { return resource.per == Per::core ? ask.cpus : 1; };
         for (const auto& resource : dialect.memory) {
-            if (ask.memory == 0) ask.memory = read_memory(listed_value(requests, resource.name)).value_or(0) * times(resource);
+            if (ask.memory == 0)
+                ask.memory = read_memory(listed_value(requests, resource.name)).value_or(0) * times(resource);
         }
         if (ask.memory == 0) ask.memory = read_memory(listed_value(requests, "h_vmem")).value_or(0) * ask.cpus;
         if (dialect.gpus) ask.gpus = whole_in(listed_value(requests, dialect.gpus->name)) * times(*dialect.gpus);
@@ -134,7 +141,7 @@ private:
     }
 
     std::vector<QueuedJob> queued_jobs(const std::string& user) {
-        const auto listing = parsed(inquiry_.demand({"qstat", "-u", user, "-r", "-ext", "-xml"}), "<job_info");
+        const auto listing = parsed(inquiry_.demand({"qstat", "-u", user, "-r", "-ext", "-urg", "-xml"}), "<job_info");
         std::vector<QueuedJob> jobs;
         for (const auto section : listing.child("job_info").children()) {
             for (const auto entry : section.children("job_list")) jobs.push_back(read_job(entry));
@@ -144,7 +151,8 @@ private:
 
     QueuedJob read_job(pugi::xml_node entry) {
         Job listed;
-        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"), false, listed);
+        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"), false,
+                  listed);
         const std::string_view indices = entry.child_value("tasks");
         QueuedJob job{fmt::format("{}{}{}", entry.child_value("JB_job_number"), indices.empty() ? "" : ".", indices),
                       entry.child_value("JB_owner"), is_final(listed.state) ? JobState::held : listed.state,
@@ -155,8 +163,10 @@ private:
         job.ask = ask_from(requests, count_in(entry.child_value("slots")));
         const std::string_view project = entry.child_value("JB_project");
         job.ask.account = project == "NA" ? "" : project;
-        const std::string_view place = entry.child_value(job.state == JobState::running ? "queue_name" : "hard_req_queue");
-        if (!contains_any(place.substr(0, place.find('@')), {"*", "?"})) job.ask.queue = place.substr(0, place.find('@'));
+        const std::string_view place =
+            entry.child_value(job.state == JobState::running ? "queue_name" : "hard_req_queue");
+        if (!contains_any(place.substr(0, place.find('@')), {"*", "?"}))
+            job.ask.queue = place.substr(0, place.find('@'));
         if (job.state == JobState::running) gpus_taken_[std::string(place.substr(place.find('@') + 1))] += job.ask.gpus;
         job.priority = entry.child("JAT_prio").text().as_double(-1);
         job.elapsed = span_between(date_in(entry.child_value("JAT_start_time")), inquiry_.now);
@@ -166,11 +176,13 @@ private:
 
     NodeLoad read_host(pugi::xml_node host) {
         const auto& dialect = site().site.dialect;
-        NodeLoad node{.size = {.memory = read_memory(named(host, "hostvalue", "mem_total")).value_or(0)}, .is_open = false};
+        NodeLoad node{.size = {.memory = read_memory(named(host, "hostvalue", "mem_total")).value_or(0)},
+                      .is_open = false};
         for (const auto instance : host.children("queue")) {
             const auto count = [&](const char* name) { return count_in(named(instance, "queuevalue", name)); };
             // An alarm only says that the host is busy.
-            const bool is_open = named(instance, "queuevalue", "state_string").find_first_of("udDEcosSC") == std::string_view::npos;
+            const bool is_open =
+                named(instance, "queuevalue", "state_string").find_first_of("udDEcosSC") == std::string_view::npos;
             node.queues.push_back({instance.attribute("name").value(), count("slots"), count("slots_used"), is_open});
             // Queues share a host's cores.
             node.size.cpus = std::max(node.size.cpus, count("slots"));
@@ -219,10 +231,16 @@ private:
         const auto since_submission = span_between(date_in(value_of(facts, "submission_time")), inquiry_.now);
         for (const auto& queued : queued_jobs(facts["owner"])) {
             if (queued.id.substr(0, queued.id.find('.')) != number) continue;
-            auto& job = jobs[queued.id] = {queued.id, "", value_of(facts, "job_name"), queued.state,
-                                           {queued.ask.memory, queued.ask.time, queued.ask.cpus},
-                                           std::max(since_submission - std::max(queued.elapsed, 0.0), std::min(since_submission, 0.0)), queued.elapsed};
-            const auto use = value_of(facts, "usage " + (queued.id == number ? "1" : queued.id.substr(number.size() + 1)));
+            auto& job = jobs[queued.id] = {
+                queued.id,
+                "",
+                value_of(facts, "job_name"),
+                queued.state,
+                {queued.ask.memory, queued.ask.time, queued.ask.cpus},
+                std::max(since_submission - std::max(queued.elapsed, 0.0), std::min(since_submission, 0.0)),
+                queued.elapsed};
+            const auto use =
+                value_of(facts, "usage " + (queued.id == number ? "1" : queued.id.substr(number.size() + 1)));
             job.cpu_seconds = read_span(listed_value(use, "cpu"));
             const auto peak = read_memory(listed_value(use, contains(use, "maxrss=") ? "maxrss" : "maxvmem"));
             if (peak > 0) job.peak = static_cast<double>(peak.value_or(0));
@@ -232,7 +250,8 @@ private:
     // `[days:]hours:minutes:seconds`
     static Seconds read_span(std::string_view text) {
         if (std::ranges::count(text, ':') < 3) return read_clock(text).value_or(-1);
-        return count_in(text.substr(0, text.find(':'))) * kDay + read_clock(text.substr(text.find(':') + 1)).value_or(0);
+        return count_in(text.substr(0, text.find(':'))) * kDay +
+               read_clock(text.substr(text.find(':') + 1)).value_or(0);
     }
 
     Inquiry inquiry_;

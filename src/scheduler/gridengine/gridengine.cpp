@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "scheduler/command_scheduler.hpp"
-#include "scheduler/gridengine/qsub_line.hpp"
 #include "scheduler/gridengine/gauge.hpp"
+#include "scheduler/gridengine/qsub_line.hpp"
 #include "scheduler/gridengine/replies.hpp"
 #include "scheduler/job_script.hpp"
 #include "util/error.hpp"

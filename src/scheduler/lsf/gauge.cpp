@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include <algorithm>
 #include "scheduler/lsf/replies.hpp"
 
 namespace ferry::lsf {
@@ -21,7 +22,8 @@ unsigned count_before(std::string_view text, std::string_view words) {
 // The date that begins the first line with any of these words.
 std::optional<Seconds> date_of(std::string_view events, std::initializer_list<std::string_view> words, Seconds now) {
     for (const auto line : lines_of(events)) {
-        if (contains_any(line, words)) return read_date(line.substr(0, line.find(": ")), {"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S"}, now);
+        if (contains_any(line, words))
+            return read_date(line.substr(0, line.find(": ")), {"%a %b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S"}, now);
     }
     return {};
 }
@@ -30,9 +32,12 @@ Ask ask_in(std::string_view events) {
     Queue limits;
     const auto lines = lines_of(events);
     for (std::size_t i = 1; i < lines.size(); ++i) {
-        if (lines[i - 1].starts_with(' ') && contains(lines[i - 1], "LIMIT")) read_limits(lines[i - 1], lines[i], limits);
+        if (lines[i - 1].starts_with(' ') && contains(lines[i - 1], "LIMIT"))
+            read_limits(lines[i - 1], lines[i], limits);
     }
-    const auto reserved = read_size(between(between(events, "rusage[", "]"), "mem=", ":").substr(0, between(events, "rusage[mem=", ",").size()), kMiB);
+    const auto reserved = read_size(
+        between(between(events, "rusage[", "]"), "mem=", ":").substr(0, between(events, "rusage[mem=", ",").size()),
+        kMiB);
     return {.cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"), 1U}),
             .memory = limits.max_memory > 0 ? limits.max_memory : reserved.value_or(0),
             .time = limits.max_time};
@@ -41,7 +46,8 @@ Ask ask_in(std::string_view events) {
 // `4*a:b:b`
 unsigned slots_in(std::string_view hosts) {
     unsigned count = 0;
-    for (const auto host : split(hosts, ':')) count += contains(host, "*") ? count_in(host.substr(0, host.find('*'))) : 1;
+    for (const auto host : split(hosts, ':'))
+        count += contains(host, "*") ? count_in(host.substr(0, host.find('*'))) : 1;
     return count;
 }
 
@@ -70,7 +76,9 @@ public:
         Discovery found;
         read_site({.queues = queues()}, "", found);
         Load load{found.queues, read_nodes(found.queues), read_jobs(wanted), inquiry_.user};
-        load.unknown.emplace_back("LSF does not tell when a job will start. Its GPUs are not counted, and a waiting job of someone else's counts as one core.");
+        load.unknown.emplace_back(
+            "LSF does not tell when a job will start. Its GPUs are not counted, and a waiting job of someone else's "
+            "counts as one core.");
         return load;
     }
 
@@ -84,10 +92,13 @@ public:
             auto priorities = column(table, "PRIORITY");
             auto run_times = column(table, "RUN_TIME");
             auto cpu_times = column(table, "CPU_TIME");
-            const auto number = [](std::string_view text) { return std::max(to_number<double>(text).value_or(0), 0.0); };
+            const auto number = [](std::string_view text) {
+                return std::max(to_number<double>(text).value_or(0), 0.0);
+            };
             double best = 0;
             for (const auto& [name, count] : column(table, "SHARES")) {
-                rows.push_back({std::string(name), number(count), number(cpu_times[name]) + number(run_times[name]), number(priorities[name])});
+                rows.push_back({std::string(name), number(count), number(cpu_times[name]) + number(run_times[name]),
+                                number(priorities[name])});
                 best = std::max(best, rows.back().priority);
             }
             normalise(rows);
@@ -102,7 +113,8 @@ public:
         if (shares.groups.empty()) {
             shares.unknown.emplace_back("None of your LSF queues shows fair shares.");
         } else if (shares.own.empty()) {
-            shares.unknown.emplace_back("LSF lists no share in your name: you have run nothing lately, or a group's is yours.");
+            shares.unknown.emplace_back(
+                "LSF lists no share in your name: you have run nothing lately, or a group's is yours.");
         }
         return shares;
     }
@@ -113,13 +125,21 @@ public:
         Usage usage{.unknown = {"LSF samples memory, so it can miss a brief peak."}};
         for (const auto& [listed, events] : read_accounts(text)) {
             const auto ask = ask_in(events);
-            const auto start = date_of(events, {"Started on", "Started 1 ", " Task(s) on", "Dispatched "}, inquiry_.now);
-            const auto end = is_final(listed.state) ? date_of(events, {"Done successfully", "Exited"}, inquiry_.now) : inquiry_.now;
+            const auto start =
+                date_of(events, {"Started on", "Started 1 ", " Task(s) on", "Dispatched "}, inquiry_.now);
+            const auto end =
+                is_final(listed.state) ? date_of(events, {"Done successfully", "Exited"}, inquiry_.now) : inquiry_.now;
             const auto peak = read_size(between(events, "MAX MEM: ", ";")).value_or(0);
             const auto last = events.substr(std::min(events.rfind("The CPU time used is "), events.size()));
-            usage.jobs.push_back({listed.id, "", listed.name, listed.state, {ask.memory, ask.time, ask.cpus},
-                                  span_between(date_of(events, {"Submitted from"}, inquiry_.now), start ? start : end), span_between(start, end),
-                                  read_clock(between(last, "used is ", " ")).value_or(-1), peak > 0 ? static_cast<double>(peak) : -1});
+            usage.jobs.push_back({listed.id,
+                                  "",
+                                  listed.name,
+                                  listed.state,
+                                  {ask.memory, ask.time, ask.cpus},
+                                  span_between(date_of(events, {"Submitted from"}, inquiry_.now), start ? start : end),
+                                  span_between(start, end),
+                                  read_clock(between(last, "used is ", " ")).value_or(-1),
+                                  peak > 0 ? static_cast<double>(peak) : -1});
         }
         return usage;
     }
@@ -134,14 +154,17 @@ private:
         const auto slots = inquiry_.demand({"bhosts", "-w"});
         const auto hardware = inquiry_.answer({"lshosts", "-w"});
         const auto loads = inquiry_.answer({"lsload", "-w"});
-        const auto groups = contains(queues(), "/ ") || contains(queues(), "/\n") || contains(queues(), "/+") ? "\n" + inquiry_.answer({"bmgroup", "-r", "-w"}) : "";
+        const auto groups = contains(queues(), "/ ") || contains(queues(), "/\n") || contains(queues(), "/+")
+                                ? "\n" + inquiry_.answer({"bmgroup", "-r", "-w"})
+                                : "";
         const auto states = column(slots, "STATUS");
         Names all;
         for (const auto& [host, state] : states) all.emplace(host);
         std::map<std::string, Names> hosts_of;
         for (const auto section : sections_of(queues(), "QUEUE: ")) {
             const auto list = between(section, "\nHOSTS:", "\n");
-            hosts_of[std::string(trim(section.substr(0, section.find('\n'))))] = list.empty() ? all : hosts_in(list, groups, all);
+            hosts_of[std::string(trim(section.substr(0, section.find('\n'))))] =
+                list.empty() ? all : hosts_in(list, groups, all);
         }
         auto most = column(slots, "MAX");
         auto taken = column(slots, "NJOBS");
@@ -150,11 +173,13 @@ private:
         auto free_memory = column(loads, "mem");
         std::vector<NodeLoad> nodes;
         for (const auto& [host, state] : states) {
-            auto& node = nodes.emplace_back(NodeLoad{
-                .size = {count_in(most[host] == "-" ? cores[host] : most[host]), read_size(memory[host], kMiB).value_or(0)},
-                .taken = {count_in(taken[host])},
-                .is_open = state == "ok" || state == "closed_Full"});
-            node.taken.memory = node.size.memory - std::min(node.size.memory, read_size(free_memory[host], kMiB).value_or(node.size.memory));
+            auto& node = nodes.emplace_back(NodeLoad{.size = {count_in(most[host] == "-" ? cores[host] : most[host]),
+                                                              read_size(memory[host], kMiB).value_or(0)},
+                                                     .taken = {count_in(taken[host])},
+                                                     .is_open = state == "ok" || state == "closed_Full"});
+            node.taken.memory =
+                node.size.memory -
+                std::min(node.size.memory, read_size(free_memory[host], kMiB).value_or(node.size.memory));
             for (const auto& queue : known) {
                 if (hosts_of[queue.name].contains(host)) node.queues.push_back({queue.name});
             }
@@ -171,7 +196,10 @@ private:
             if (listed.empty() || is_final(listed[0].state)) continue;
             const auto cells = fields_of(line);
             const bool runs = listed[0].state >= JobState::running;
-            jobs.push_back({listed[0].id, std::string(cells[1]), runs ? JobState::running : listed[0].state, 1,
+            jobs.push_back({listed[0].id,
+                            std::string(cells[1]),
+                            runs ? JobState::running : listed[0].state,
+                            1,
                             {.cpus = runs ? slots_in(cells[5]) : 1, .queue = std::string(cells[3])}});
             if (!runs && cells[1] == inquiry_.user && own.size() < kMostOwnJobs) own.push_back(listed[0].id);
         }
@@ -189,7 +217,8 @@ private:
             const auto job = std::ranges::find(jobs, explained.id, &QueuedJob::id);
             if (job == jobs.end()) continue;
             job->reason = explained.reason;
-            job->is_at_a_limit = contains_any(job->reason, {"user's", "User has reached", "queue has reached", "array"});
+            job->is_at_a_limit =
+                contains_any(job->reason, {"user's", "User has reached", "queue has reached", "array"});
             if (contains_any(job->reason, {"ependency", "start time"})) job->state = JobState::held;
         }
         return jobs;

@@ -116,7 +116,9 @@ std::vector<Job> read_bjobs(std::string_view text) {
 std::vector<std::string_view> sections_of(std::string_view text, std::string_view start) {
     const auto mark = "\n" + std::string(start);
     std::vector<std::string_view> sections;
-    auto at = text.starts_with(start) ? start.size() : contains(text, mark) ? text.find(mark) + mark.size() : std::string_view::npos;
+    auto at = text.starts_with(start) ? start.size()
+              : contains(text, mark)  ? text.find(mark) + mark.size()
+                                      : std::string_view::npos;
     while (at != std::string_view::npos) {
         const auto end = text.find(mark, at);
         sections.push_back(text.substr(at, end - at));
@@ -133,9 +135,11 @@ std::vector<JobAccount> read_accounts(std::string_view text) {
         const auto head = account.substr(0, account.find('\n'));
         const auto events = account.substr(head.size());
         const auto status = between(head, "Status <", ">");
-        const bool has_ended = status.empty() ? contains_any(events, {"Exited", "Done successfully"}) : status == "EXIT";
+        const bool has_ended =
+            status.empty() ? contains_any(events, {"Exited", "Done successfully"}) : status == "EXIT";
         auto id = head.substr(0, head.find('>'));
-        Job job{.id = std::string(id), .state = has_ended ? ending_of(events) : read_state(status).value_or(JobState::running)};
+        Job job{.id = std::string(id),
+                .state = has_ended ? ending_of(events) : read_state(status).value_or(JobState::running)};
         if (status == "ZOMBI") job.state = JobState::unheard;
         job.elapsed = -1;  // the dates have no year and no zone
         job.seat.index = take_index(id).value_or(1);

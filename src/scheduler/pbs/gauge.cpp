@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "scheduler/pbs/replies.hpp"
 
 namespace ferry::pbs {
 namespace {
 
-bool is_listed(std::string_view list, std::string_view name) { return std::ranges::count(fields_of(list, ", "), name) > 0; }
+bool is_listed(std::string_view list, std::string_view name) {
+    return std::ranges::count(fields_of(list, ", "), name) > 0;
+}
 
 // Torque's list is as in `0-3/7.server,5,6/8.server`.
 unsigned cores_in(std::string_view jobs) {
@@ -34,8 +37,8 @@ void add_part(const Record& part, bool is_torque, NodeLoad& node) {
     node.taken.cpus += contains(state, "job-exclusive") ? size.size.cpus : cpus;
     node.taken.memory += read_memory(part["resources_assigned.mem"]).value_or(0);
     node.taken.gpus += count_in(part["resources_assigned.ngpus"]);
-    node.is_open &= !contains_any(lowercase(state), {"down", "offline", "unknown", "stale", "unresolvable", "maintenance",
-                                                     "resv-exclusive", "provisioning", "reserve"});
+    node.is_open &= !contains_any(lowercase(state), {"down", "offline", "unknown", "stale", "unresolvable",
+                                                     "maintenance", "resv-exclusive", "provisioning", "reserve"});
 }
 
 // Torque's is in a text such as `2:ppn=8:gpus=1`.
@@ -43,9 +46,11 @@ Ask ask_of(const Record& job) {
     const auto asked = [&](const std::string& name) { return job["Resource_List." + name]; };
     const auto shape = replaced(asked("nodes"), ":", ",");
     const auto nodes = std::max(count_in(asked("nodect")), 1U);
-    const auto cpus = std::max({count_in(asked("ncpus")) / nodes, count_in(asked("procs")) / nodes, count_in(listed_value(shape, "ppn")), 1U});
+    const auto cpus = std::max(
+        {count_in(asked("ncpus")) / nodes, count_in(asked("procs")) / nodes, count_in(listed_value(shape, "ppn")), 1U});
     return {.cpus = cpus,
-            .memory = std::max(read_memory(asked("mem")).value_or(0) / nodes, read_memory(asked("pmem")).value_or(0) * cpus),
+            .memory =
+                std::max(read_memory(asked("mem")).value_or(0) / nodes, read_memory(asked("pmem")).value_or(0) * cpus),
             .gpus = std::max(count_in(asked("ngpus")) / nodes, count_in(listed_value(shape, "gpus"))),
             .nodes = nodes,
             .time = read_clock(asked("walltime")).value_or(0),
@@ -71,15 +76,17 @@ public:
             if (!records[i]["route_destinations"].empty()) continue;
             queues.push_back(records[i]);
             auto& queue = load.queues.emplace_back(found.queues[i]);
-            if (lowercase(records[i]["from_route_only"]) == "true") queue.is_closed = lowercase(records[i]["enabled"]) != "true";
+            if (lowercase(records[i]["from_route_only"]) == "true")
+                queue.is_closed = lowercase(records[i]["enabled"]) != "true";
             queue.is_closed |= lowercase(records[i]["started"]) == "false";
         }
         load.nodes = read_nodes(inquiry_.demand({"pbsnodes", "-a"}), queues);
         for (const auto& record : read_records(inquiry_.demand({"qstat", "-f"}), "Job Id:")) add_job(record, load.jobs);
         const auto has_estimate = [](const QueuedJob& job) { return job.starts_in >= 0; };
         if (std::ranges::any_of(load.jobs, has_estimate)) load.passing = Passing::if_it_ends_in_time;
-        load.unknown.emplace_back(is_torque_ ? "Torque does not tell when a job will start, nor what memory and GPUs are taken."
-                                             : "PBS tells when a job will start only once it is among the first in the queue.");
+        load.unknown.emplace_back(
+            is_torque_ ? "Torque does not tell when a job will start, nor what memory and GPUs are taken."
+                       : "PBS tells when a job will start only once it is among the first in the queue.");
         if (contains(lowercase(replies.server), "query_other_jobs = false"))
             load.unknown.emplace_back("This site hides other people's jobs, so only yours are counted.");
         return load;
@@ -87,21 +94,27 @@ public:
 
     // Its lines are as in `ann : Grp: 0 cgrp: 1 Shares: 10 Usage: 5 Perc: 25.000%`.
     Shares shares() override {
-        if (is_torque_) return {.unknown = {"Torque leaves fair-share to Maui or Moab: see `diagnose -f` or `mdiag -f`."}};
+        if (is_torque_)
+            return {.unknown = {"Torque leaves fair-share to Maui or Moab: see `diagnose -f` or `mdiag -f`."}};
         Shares shares;
         const auto text = inquiry_.answer({"pbsfs"});
         const auto rows = lines_of(text);
         for (const auto row : rows) {
             const auto cells = fields_of(row, " :%");
             if (cells.size() != 11 || cells[1] != "Grp" || cells[0] == "unknown") continue;
-            const auto is_child = [&](std::string_view other) { return contains(other, fmt::format(" Grp: {} ", cells[4])); };
+            const auto is_child = [&](std::string_view other) {
+                return contains(other, fmt::format(" Grp: {} ", cells[4]));
+            };
             if (cells[4] != "-1" && std::ranges::any_of(rows, is_child)) continue;
-            if (cells[0] != "TREEROOT") shares.groups.push_back({std::string(cells[0]), to_number<double>(cells[10]).value_or(-1), to_number<double>(cells[8]).value_or(-1)});
+            if (cells[0] != "TREEROOT")
+                shares.groups.push_back({std::string(cells[0]), to_number<double>(cells[10]).value_or(-1),
+                                         to_number<double>(cells[8]).value_or(-1)});
         }
         normalise(shares.groups);
         auto names = groups();
         names.push_back(inquiry_.user);
-        std::ranges::copy_if(shares.groups, std::back_inserter(shares.own), [&](const Share& one) { return std::ranges::count(names, one.name) > 0; });
+        std::ranges::copy_if(shares.groups, std::back_inserter(shares.own),
+                             [&](const Share& one) { return std::ranges::count(names, one.name) > 0; });
         if (shares.groups.empty()) shares.unknown.emplace_back("PBS shows fair shares only to its administrators.");
         return shares;
     }
@@ -117,12 +130,18 @@ public:
             if (found == listed.end()) continue;
             const auto ask = ask_of(record);
             const auto& [name, known] = *found;
-            const auto start = known.state < JobState::running ? inquiry_.now : date_in(record["stime"] + record["start_time"]);
+            const auto start =
+                known.state < JobState::running ? inquiry_.now : date_in(record["stime"] + record["start_time"]);
             const auto peak = read_memory(record["resources_used.mem"]).value_or(0);
-            usage.jobs.push_back({name, record.heading, known.name, known.state, {ask.memory * ask.nodes, ask.time, ask.all_cpus()},
+            usage.jobs.push_back({name,
+                                  record.heading,
+                                  known.name,
+                                  known.state,
+                                  {ask.memory * ask.nodes, ask.time, ask.all_cpus()},
                                   span_between(date_in(record["qtime"]), start),
                                   read_clock(record["resources_used.walltime"]).value_or(-1),
-                                  read_clock(record["resources_used.cput"]).value_or(-1), peak > 0 ? static_cast<double>(peak) : -1});
+                                  read_clock(record["resources_used.cput"]).value_or(-1),
+                                  peak > 0 ? static_cast<double>(peak) : -1});
         }
         return usage;
     }
@@ -147,7 +166,8 @@ private:
             auto& node = hosts[host_of(part)];
             add_part(part, is_torque_, node);
             for (const auto& queue : queues) {
-                if (serves(part, queue, has_own_nodes[queue.heading]) && std::ranges::count(node.queues, queue.heading, &Membership::queue) == 0)
+                if (serves(part, queue, has_own_nodes[queue.heading]) &&
+                    std::ranges::count(node.queues, queue.heading, &Membership::queue) == 0)
                     node.queues.push_back({queue.heading});
             }
         }
@@ -174,7 +194,9 @@ private:
         for (const auto* state : {"Queued", "Running"}) {
             auto part = job;
             part.count = count_in(listed_value(counts, state));
-            part.state = *state == 'R' ? JobState::running : job.state == JobState::held ? job.state : JobState::waiting;
+            part.state = *state == 'R'                 ? JobState::running
+                         : job.state == JobState::held ? job.state
+                                                       : JobState::waiting;
             if (part.count > 0) jobs.push_back(std::move(part));
         }
     }
@@ -185,6 +207,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Gauge> make_gauge(Inquiry inquiry, bool is_torque) { return std::make_unique<PbsGauge>(std::move(inquiry), is_torque); }
+std::unique_ptr<Gauge> make_gauge(Inquiry inquiry, bool is_torque) {
+    return std::make_unique<PbsGauge>(std::move(inquiry), is_torque);
+}
 
 }  // namespace ferry::pbs

@@ -81,7 +81,8 @@ std::string host_of(const Record& node) {
 
 NodeFacts size_of_node(const Record& node) {
     const auto memory = node["resources_available.mem"] + std::string(listed_value(node["status"], "physmem"));
-    return {{count_in(node["resources_available.ncpus"]) + count_in(node["np"]), read_memory(memory).value_or(0) / kMiB * kMiB},
+    return {{count_in(node["resources_available.ncpus"]) + count_in(node["np"]),
+             read_memory(memory).value_or(0) / kMiB * kMiB},
             count_in(node["resources_available.ngpus"]) + count_in(node["gpus"])};
 }
 

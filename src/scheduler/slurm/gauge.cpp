@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include "scheduler/slurm/replies.hpp"
 
 namespace ferry::slurm {
@@ -57,8 +59,9 @@ std::optional<NodeLoad> read_node(std::string_view line) {
     node.size.gpus = gpus_in(value_in(line, "Gres"), node.gpu_types);
     node.taken.gpus = gpus_in(value_in(line, "GresUsed"), used_types);
     // One that is only powered down is started when it is needed.
-    node.is_open = !state.starts_with("DOWN") && !contains_any(state, {"DRAIN", "FAIL", "NOT_RESPONDING", "*", "MAINT", "RESERVED", "INVAL",
-                                         "UNKNOWN", "REBOOT", "BLOCKED"});
+    node.is_open =
+        !state.starts_with("DOWN") && !contains_any(state, {"DRAIN", "FAIL", "NOT_RESPONDING", "*", "MAINT", "RESERVED",
+                                                            "INVAL", "UNKNOWN", "REBOOT", "BLOCKED"});
     for (const auto queue : fields_of(value_in(line, "Partitions"), ",")) node.queues.push_back({std::string(queue)});
     return node;
 }
@@ -114,43 +117,54 @@ public:
     Shares shares() override {
         if (setting(config(), "PriorityType") == "priority/basic")
             return {.unknown = {"This Slurm has no fair-share: jobs start in the order of their submission."}};
-        const auto result = inquiry_.ask({"sshare", "-nP", "--format=Account,User,RawShares,NormShares,NormUsage,FairShare"});
+        const auto result =
+            inquiry_.ask({"sshare", "-nP", "--format=Account,User,RawShares,NormShares,NormUsage,FairShare"});
         auto shares = read_shares(result.output);
         shares.half_life = read_time(setting(config(), "PriorityDecayHalfLife")).value_or(0);
-        if (shares.own.empty()) shares.unknown.push_back(fmt::format("sshare names no account of yours. {}", trim(result.errors)));
+        if (shares.own.empty())
+            shares.unknown.push_back(fmt::format("sshare names no account of yours. {}", trim(result.errors)));
         if (setting(config(), "PriorityWeightFairShare") == "0")
-            shares.unknown.emplace_back("This site gives fair-share no weight, so it does not change whose turn it is.");
+            shares.unknown.emplace_back(
+                "This site gives fair-share no weight, so it does not change whose turn it is.");
         if (contains(setting(config(), "PrivateData"), "usage"))
             shares.unknown.emplace_back("This site hides other groups' use.");
         return shares;
     }
 
     Forecast foresee(const Ask& ask) override {
-        Strings words{"sbatch", "--test-only", "--wrap=true", fmt::format("--nodes={}", ask.nodes), "--ntasks-per-node=1",
+        Strings words{"sbatch",
+                      "--test-only",
+                      "--wrap=true",
+                      fmt::format("--nodes={}", ask.nodes),
+                      "--ntasks-per-node=1",
                       fmt::format("--cpus-per-task={}", ask.cpus)};
         if (ask.memory > 0) words.push_back(fmt::format("--mem={}M", divide_up(ask.memory, kMiB)));
         if (ask.time > 0) words.push_back(fmt::format("--time={}", std::ceil(ask.time / kMinute)));
         if (ask.gpus > 0)
-            words.push_back(fmt::format("--gpus-per-node={}{}", ask.gpu_type.empty() ? "" : ask.gpu_type + ":", ask.gpus));
+            words.push_back(
+                fmt::format("--gpus-per-node={}{}", ask.gpu_type.empty() ? "" : ask.gpu_type + ":", ask.gpus));
         if (!ask.queue.empty()) words.push_back("--partition=" + ask.queue);
         if (!ask.account.empty()) words.push_back("--account=" + ask.account);
         const auto result = inquiry_.ask(in_seconds(words));
         for (const auto line : lines_of(result.errors)) {
             const auto cells = fields_of(line);
             if (!contains(line, " to start at ") || cells.size() < 8) continue;
-            return {span_between(inquiry_.now, date_in(cells[6])), std::string(contains(line, " in partition ") ? cells.back() : "")};
+            return {span_between(inquiry_.now, date_in(cells[6])),
+                    std::string(contains(line, " in partition ") ? cells.back() : "")};
         }
         const auto refusal = read_sbatch(result, 1).refusal;
         return {.refusal = refusal ? replaced(replaced(refusal->message, "sbatch: error: ", ""), "\n", "; ") : ""};
     }
 
     Strings explain(const QueuedJob& job) override {
-        const auto text = inquiry_.answer({"sprio", "--noheader", "--jobs=" + job.id.substr(0, job.id.find('_')), "--format=%F|%A|%J|%P|%Q"});
+        const auto text = inquiry_.answer(
+            {"sprio", "--noheader", "--jobs=" + job.id.substr(0, job.id.find('_')), "--format=%F|%A|%J|%P|%Q"});
         const auto cells = fields_of(text.substr(0, text.find('\n')), "| ");
         constexpr std::array kNames{"fair-share", "waiting", "its size", "its queue", "its QOS"};
         Strings parts;
         for (std::size_t i = 0; i < std::min(cells.size(), kNames.size()); ++i) {
-            if (count_in(cells[i]) > 0) parts.push_back(fmt::format("{} for {}", with_commas(count_in(cells[i])), kNames.at(i)));
+            if (count_in(cells[i]) > 0)
+                parts.push_back(fmt::format("{} for {}", with_commas(count_in(cells[i])), kNames.at(i)));
         }
         return parts.empty() ? Strings() : Strings{"Its priority is " + join(parts, ", ") + "."};
     }
@@ -163,9 +177,10 @@ public:
         }
         add_live_use(usage.jobs);
         const auto is_unmeasured = [](const JobUsage& job) { return job.seconds >= 0 && job.peak < 0; };
-        usage.unknown.emplace_back(std::ranges::any_of(usage.jobs, is_unmeasured)
-                                       ? "Slurm has no measure of a job that ends between its samples, or where it keeps no accounts."
-                                       : "Slurm samples memory, so it can miss a brief peak.");
+        usage.unknown.emplace_back(
+            std::ranges::any_of(usage.jobs, is_unmeasured)
+                ? "Slurm has no measure of a job that ends between its samples, or where it keeps no accounts."
+                : "Slurm samples memory, so it can miss a brief peak.");
         return usage;
     }
 
@@ -225,7 +240,8 @@ private:
                 shares.own.push_back({.name = name, .priority = fraction_in(cells[5])});
             if (!cells[1].empty()) continue;
             const auto depth = cells[0].find_first_not_of(' ');
-            if (depth >= targets.size() && !targets.empty()) std::erase_if(shares.groups, [&](const Share& one) { return one.name == previous; });
+            if (depth >= targets.size() && !targets.empty())
+                std::erase_if(shares.groups, [&](const Share& one) { return one.name == previous; });
             targets.resize(depth, targets.empty() ? 1 : targets.back());
             const auto above = targets.empty() ? 1 : targets.back();
             const auto own = fraction_in(cells[3]);
@@ -252,7 +268,8 @@ private:
                 continue;
             }
             auto& job = jobs.emplace_back(JobUsage{std::string(cells[0]), std::string(cells[1]),
-                                                   std::string(cells[10].data(), line.data() + line.size()), read_state(cells[2])});
+                                                   std::string(cells[10].data(), line.data() + line.size()),
+                                                   read_state(cells[2])});
             job.asked = {read_size(listed_value(cells[6], "mem"), kMiB).value_or(0), read_time(cells[7]).value_or(0),
                          count_in(listed_value(cells[6], "cpu"))};
             const auto start = job.state < JobState::running ? std::nullopt : date_in(cells[4]);
@@ -276,11 +293,13 @@ private:
             if (job.state == JobState::running && live.size() < kMostLiveJobs) live.push_back(job.alias);
         }
         if (live.empty()) return;
-        const auto text = inquiry_.answer({"sstat", "-nP", "--allsteps", "--jobs=" + join(live, ","), "--format=JobID,TRESUsageInTot"});
+        const auto text = inquiry_.answer(
+            {"sstat", "-nP", "--allsteps", "--jobs=" + join(live, ","), "--format=JobID,TRESUsageInTot"});
         for (const auto line : lines_of(text)) {
             const auto cells = split(line, '|');
             const auto id = cells[0].substr(0, cells[0].find('.'));
-            const auto job = std::ranges::find_if(jobs, [&](const JobUsage& one) { return one.id == id || one.alias == id; });
+            const auto job =
+                std::ranges::find_if(jobs, [&](const JobUsage& one) { return one.id == id || one.alias == id; });
             if (cells.size() < 2 || job == jobs.end()) continue;
             add_memory(cells[1], *job);
             job->cpu_seconds = std::max(job->cpu_seconds, 0.0) + read_time(listed_value(cells[1], "cpu")).value_or(0);

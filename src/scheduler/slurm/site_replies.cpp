@@ -40,7 +40,8 @@ void read_partitions(const SiteReplies& replies, const std::string& queue, Disco
         const bool usual = queue.empty() ? cells[0].ends_with('*') : std::ranges::count(named, name) > 0;
         const auto time = read_time(cells[1]);
         if (std::ranges::count(into.queues, name, &Queue::name) == 0) {
-            into.queues.push_back({.name = std::string(name), .max_time = time.value_or(0), .is_default = cells[0].ends_with('*')});
+            into.queues.push_back(
+                {.name = std::string(name), .max_time = time.value_or(0), .is_default = cells[0].ends_with('*')});
         }
         if (!usual && !others_reachable) continue;
         unlimited |= !time;

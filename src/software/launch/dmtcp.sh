@@ -35,7 +35,8 @@ exec 3>&2 2>/dev/null
 
 # DMTCP's errors, less their colours and backtraces.
 errors() {
-  sed 's/\x1b\[[0-9;]*m//g' "$work/log" | awk '/ERROR|mtcp_restart|mtcp_util/ { on = 1 } /Backtrace:|WARNING|NOTE/ { on = 0 }
+  sed 's/\x1b\[[0-9;]*m//g' "$work/log" | awk '/ERROR|Error\]|mtcp_restart|mtcp_util/ { on = 1 }
+    /Backtrace:|WARNING|NOTE|Warning\]|Note\]/ { on = 0 }
     on && NF && !seen[$0]++ && ++count <= 20 { print "  " $0 }'
 }
 
@@ -53,7 +54,8 @@ peers() { tell --list | sed -n 's/.*\[[0-9]*:\([1-9][0-9]*\)\]@.*/\1/p'; }
 await_peers() {
   local turn
   for ((turn = 0; turn < $1; turn++)); do
-    [[ -n $(peers) ]] || return 0
+    # A process that began during the checkpoint is not told to end after it.
+    [[ ! -e $work/dmtcp_restart_script.sh && -n $(peers) ]] || return 0
     sleep 0.05
   done
   return 1
@@ -96,7 +98,7 @@ start_coordinator() {
       DMTCP_TMPDIR=$work DMTCP_LOG_FILE=/dev/null JALIB_STDERR_PATH=/dev/stderr on_loopback dmtcp_coordinator \
         --coord-port 0 --port-file "$work/port" --ckptdir "$work" --kill-after-ckpt --stale-timeout 300
       # It notes every process that starts or ends, which would fill a disk in time.
-    } 2>&1 | grep -a --line-buffered -e ERROR -e 'illing all' >"$work/notes"
+    } 2>&1 | grep -a --line-buffered -e ERROR -e 'Error]' -e 'illing all' >"$work/notes"
   } </dev/null >/dev/null 3>&- &
   listener=$!
   while [[ ! -s $work/port ]] && kill -0 "$listener"; do sleep 0.02; done
@@ -123,6 +125,14 @@ survey() {
   done
 }
 
+# DMTCP's own numbers for the processes that are not about to end: the restored ones, and the old.
+lasting() {
+  local number pid
+  tell --list | sed -n 's/.*\[\([0-9]*\):\([1-9][0-9]*\)\]@.*/\1 \2/p' | while read -r number pid; do
+    if [[ ${images[*]} == *-$number-* ]] || (($(ps -o etimes= -p "$pid") + 0 >= 5)); then echo "$number"; fi
+  done
+}
+
 # A checkpoint is refused while any process starts or restarts. The program goes on meanwhile, and may yet end.
 ask() {
   local turns=0
@@ -131,6 +141,7 @@ ask() {
       survey
       if [[ -z $obstacle ]]; then
         printf %s "$away" >"$work/folder"
+        lasting >"$work/lasting"
         tell --checkpoint >/dev/null && return
       fi
       ((++turns != 40)) ||
@@ -173,6 +184,12 @@ seal() {
   local image pid root count trouble partial=("$to"/*.temp)
   ((${#partial[@]} == 0)) && [[ $status == 0 && -e $work/dmtcp_restart_script.sh ]] ||
     fail "the checkpoint could not be written to $to ($(df -Pk "$to" | awk 'END { print $4 }')K are free there)"
+  # DMTCP now and then loses a process, and its restored parent would take that for a success.
+  for pid in $(<"$work/lasting"); do
+    [[ ${images[*]} != *-$pid-* ]] || continue
+    : >"$to/spoiled"
+    fail "a process ended while the checkpoint was made, so the task goes back to the one before"
+  done
   for image in "${images[@]}"; do
     [[ $(head -c 27 "$image") == DMTCP_CHECKPOINT_IMAGE_v4.0 ]] || fail "the checkpoint is not in DMTCP 4's format"
     read -r pid _ _ _ _ root count < <(od -An -w28 -j104 -N28 -td4 "$image")

@@ -41,11 +41,12 @@ def test_report_takes_a_job_that_is_not_ferrys_live_and_ended(ferry, site):
     live = ferry.json("report", "--job", job)
     assert (live["state"], live["asked"]["cpus"], "theirs" in live["title"]) == ("running", 1, True)
     assert live["asked"]["time_seconds"] > 0 and live["wait_seconds"]["most"] < 600
+    assert site.kind == "pbs" or live["seconds"]["count"] == 1  # PBS measures only now and then
     site.cancel(job)
 
     def ended():
         result = ferry("report", "--job", job, code=(0, 2))
-        return result.code == 0 and "running" not in result.out and result.out
+        return result.code == 0 and ": running" not in result.out and result.out
 
     assert "Core-hours" in ferry.until(ended, "the job's record")
     assert "no job 999999" in ferry("report", "--job", 999999, code=2).err
