@@ -52,6 +52,18 @@ def test_report_takes_a_job_that_is_not_ferrys_live_and_ended(ferry, site):
     assert "no job 999999" in ferry("report", "--job", 999999, code=2).err
 
 
+def test_report_measures_the_elements_of_an_array(ferry, site):
+    job = site.submit("theirs", count=2)
+    site.await_running(2)
+
+    def measured():
+        found = ferry.json("report", "--job", job)
+        return found["seconds"]["count"] == 2 and found
+
+    found = ferry.until(measured, "both elements' times")
+    assert (found["state"], found["count"], found["wait_seconds"]["count"]) == ("running", 2, 2)
+
+
 def test_an_estimate_is_made_in_a_job_and_sizes_the_next_run(ferry, site):
     site.configure(mem=None, time=None)
     probe = ferry.probe("hog 300 0.3")

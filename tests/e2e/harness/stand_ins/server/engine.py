@@ -100,6 +100,8 @@ class Engine:
             return
         taken = {device for other in self.running for device in other.devices}
         task.devices = [device for device in range(GPUS) if device not in taken][:job.gpus]
+        busy = {slot for other in self.running for slot in other.slots}
+        task.slots = [slot for slot in range(CORES) if slot not in busy][:job.cores]
         spool = self.spool(task)
         spool.mkdir(parents=True)
         command, env, cwd, (source, out, err) = self.launch(task, spool)

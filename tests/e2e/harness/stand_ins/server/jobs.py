@@ -53,6 +53,7 @@ class Task:
     started: float | None = None
     ended: float | None = None
     process: object = None
+    slots: list = field(default_factory=list)  # the numbers of its cores
     devices: list = field(default_factory=list)
     signals: list = field(default_factory=list)  # (time, signal) still to send
 

@@ -10,6 +10,7 @@ CORES = 8
 MEMORY = 16 << 30
 GPUS = 2
 HOUR = 3600
+JOB_MEMORY = 7116 << 10  # what every job is said to use
 STRANGER = "someone"
 
 Queue = namedtuple("Queue", "name seconds enabled users cores memory default", defaults=(True, None, 0, 0, 0))
@@ -33,7 +34,8 @@ class Site:
         self.root = Path(self.root)
         self.host = socket.gethostname().split(".")[0]
         self.home = self.login["HOME"]
-        self.user = pwd.getpwuid(os.getuid()).pw_name
+        self._real_user = pwd.getpwuid(os.getuid()).pw_name
+        self.user = self.login.get("USER", self._real_user)
         first = {"pbs": "workq", "torque": "batch", "lsf": "normal"}[self.kind]
         self.default = first if self.default_queue else None
         # The two that cannot be used come first and allow the most, to tempt a careless choice.
@@ -43,5 +45,5 @@ class Site:
         self.queues = {queue.name: queue for queue in queues}
 
     def account(self, name):
-        """A sandbox's USER may be made up; it then stands for the real account."""
-        return self.user if name == self.login.get("USER") else name
+        """A sandbox's USER may be made up. It owns the jobs, and the real account stands for it."""
+        return self.user if name == self._real_user else name

@@ -3,6 +3,7 @@ import fnmatch
 import time
 
 from ..call import Refusal, Unmodelled
+from ..site import JOB_MEMORY
 from .options import parse
 
 BJOBS = """A a aff aps cname d data hms json l noheader p p0 p1 p2 p3 pe pei pi plan prio psum r rusage s
@@ -58,7 +59,7 @@ def events(lsf, task, history):
     job, lines, stop = task.job, [], ";" if history else "."
     if task.started:
         hosts = f"on Host(s) <{f'{job.cores}*' * (job.cores > 1)}{lsf.site.host}>"
-        verb = "Dispatched" if history else "Started"
+        verb = "Dispatched" if history else f"[{task.index}] started" if task.index else "Started"
         lines.append(stamp(task.started, f"{verb} {job.cores} Task(s) {hosts}, "
                            f"Allocated {job.cores} Slot(s) {hosts}, Execution Home <{lsf.site.home}>, "
                            f"Execution CWD <{lsf.folder(task)}>;"))
@@ -94,6 +95,13 @@ def long_form(lsf, task, fold, history):
                         "  " + "".join(f"{seconds:<9}" for seconds in times)]
     if task.state == "waiting":
         lines += [" PENDING REASONS:", pending_reason(lsf, task)]
+    memory = f"{JOB_MEMORY >> 20} Mbytes"
+    if task.state == "running":
+        pid = task.process.pid
+        lines += [stamp(time.time(), "Resource usage collected."),
+                  f"{INDENT}MEM: {memory};  SWAP: 0 Mbytes", f"{INDENT}PGID: {pid};  PIDs: {pid} "]
+    if task.started:
+        lines += ["", " MEMORY USAGE:", f" MAX MEM: {memory};  AVG MEM: {memory}"]
     return lines + ["", LOAD, ""]
 
 

@@ -1,6 +1,6 @@
 """The commands that describe the cluster."""
 from ..call import Refusal, Unmodelled
-from ..site import CORES, MEMORY
+from ..site import CORES, JOB_MEMORY, MEMORY
 from .bjobs import LOAD
 from .bsub import MAX_ARRAY, RETRY_SECONDS
 from .options import VERSION, parse
@@ -85,6 +85,16 @@ def lshosts(lsf, call):
              "      -    Yes (mg)")
 
 
+def lsload(lsf, call):
+    """Its free memory is as measured, whatever the jobs have reserved."""
+    read_options(call, "w", "a cname E gpu gpuload json l N s I: n: o: R:")
+    free = MEMORY - (1 << 30) - JOB_MEMORY * len(lsf.running)
+    load = f"{lsf.used('cores'):.1f}"
+    call.out("HOST_NAME               status  r15s   r1m  r15m   ut    pg  ls    it   tmp   swp   mem",
+             f"{lsf.site.host:23} {'ok':>6}{columns(load, load, load)}{lsf.used('cores') / CORES:5.0%}"
+             f"   0.0   1     0   75G    0M{free / (1 << 30):5.1f}G")
+
+
 def bparams(lsf, call):
     options, _ = read_options(call, "a l", "json")
     site = lsf.site
@@ -118,4 +128,5 @@ def busers(lsf, call):
         call.out(f"{name:17}" + columns("-", "-", *counts, 0, 0, 0, *limits, width=7))
 
 
-COMMANDS = {command.__name__: command for command in (lsid, bqueues, bhosts, lshosts, bparams, busers)}
+COMMANDS = {command.__name__: command for command in
+            (lsid, bqueues, bhosts, lshosts, lsload, bparams, busers)}

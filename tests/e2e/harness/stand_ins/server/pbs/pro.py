@@ -3,6 +3,7 @@ import os
 import time
 from signal import SIGKILL, SIGTERM
 
+from ..call import Refusal
 from ..site import CORES, GPUS, MEMORY
 from . import pro_rules, records
 from .server import Server
@@ -13,7 +14,12 @@ ENDINGS = {"time": "exceeded resource walltime", "memory": "exceeded resource me
 SUBSTATES = {"Q": 10, "H": 20, "W": 30, "R": 42, "B": 70, "X": 70}
 
 
+def pbsfs(server, call):
+    raise Refusal("pbsfs: Must be run by PBS_DAEMON_SERVICE_USER if set or root if not set\n: Success", 1)
+
+
 class PbsPro(Server):
+    commands = {**Server.commands, "pbsfs": pbsfs}
     rules = pro_rules
     finished = "F"
     line_width = 78
@@ -182,9 +188,10 @@ class PbsPro(Server):
                 "pbs_version": VERSION, "job_history_enable": "True" if self.site.history else None}
 
     def node_record(self):
+        jobs = ", ".join(f"{self.task_id(task)}/{slot}" for task in self.running for slot in task.slots)
         return {"Mom": self.site.host, "ntype": "PBS",
                 "state": "free" if self.used("cores") < CORES else "job-busy",
-                "pcpus": CORES, "resources_available.arch": "linux",
+                "pcpus": CORES, "jobs": jobs or None, "resources_available.arch": "linux",
                 "resources_available.host": self.site.host,
                 "resources_available.mem": f"{MEMORY >> 10}kb", "resources_available.ncpus": CORES,
                 "resources_available.ngpus": GPUS, "resources_available.vnode": self.site.host,

@@ -170,7 +170,7 @@ def pbsnodes(server, call):
         call.fail(f"Node: {words[0]},  Error: Unknown node ", 1)
     else:
         call.out(server.site.host,
-                 *(f"     {name} = {value}" for name, value in server.node_record().items()), "")
+                 *(f"     {name} = {value}" for name, value in present(server.node_record()).items()), "")
 
 
 COMMANDS = {"qstat": qstat, "qselect": qselect, "pbsnodes": pbsnodes}

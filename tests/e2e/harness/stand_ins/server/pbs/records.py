@@ -1,6 +1,7 @@
 """The attributes of a job that PBS Pro and Torque list alike."""
 import time
 
+from ..site import JOB_MEMORY
 from .syntax import clock
 
 
@@ -29,7 +30,8 @@ def common(server, task, whole, state, suffix=""):
     """None stands for an attribute that is absent. Times are floats, for the listing to format."""
     job, options, host = task.job, task.job.options, server.site.host
     ran = bool(task.started) and not whole
-    used = {"cput": "00:00:00", "mem": "7116kb", "vmem": "10512kb", "walltime": clock(task.elapsed)}
+    used = {"cput": "00:00:00", "mem": f"{JOB_MEMORY >> 10}kb", "vmem": "10512kb",
+            "walltime": clock(task.elapsed)}
     return {"Job_Name": job.name if whole else server.task_name(task), "Job_Owner": f"{job.owner}@{host}",
             **{f"resources_used.{name}": value for name, value in used.items() if ran},
             "job_state": state, "queue": job.queue, "server": host, "Account_Name": options.get("A"),

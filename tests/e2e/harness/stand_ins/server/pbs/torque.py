@@ -1,5 +1,6 @@
 """Torque's own ways of running, ending and listing a job, as observed on its last public source."""
 import os
+from itertools import groupby
 from signal import SIGKILL, SIGTERM
 
 from ..site import CORES, GPUS, MEMORY
@@ -8,6 +9,13 @@ from .server import Server
 
 VERSION = "6.1.3"
 STATUSES = {"time": -11, "memory": -10, "node": -4, "cancel": 256 + SIGTERM}
+
+
+def ranges(numbers):
+    """As in `0-3,6`."""
+    runs = [[number for _, number in run]
+            for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    return ",".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 class Torque(Server):
@@ -113,8 +121,10 @@ class Torque(Server):
         return {"pbs_version": VERSION, "keep_completed": 3600 if self.site.history else None}
 
     def node_record(self):
+        jobs = ",".join(f"{ranges(task.slots)}/{self.task_id(task)}" for task in self.running)
         status = (f"opsys=linux,totmem={MEMORY >> 10}kb,availmem={MEMORY - self.used('memory') >> 10}kb,"
-                  f"physmem={MEMORY >> 10}kb,ncpus={CORES},loadave=0.00,gres=,state=free,varattr= ,jobs=")
+                  f"physmem={MEMORY >> 10}kb,ncpus={CORES},loadave=0.00,gres=,state=free,varattr= ,"
+                  f"jobs={' '.join(map(self.task_id, self.running))}")
         return {"state": "free" if self.used("cores") < CORES else "job-exclusive", "power_state": "Running",
-                "np": CORES, "ntype": "cluster", "status": status, "mom_service_port": 15002,
-                "mom_manager_port": 15003, "gpus": GPUS}
+                "np": CORES, "ntype": "cluster", "jobs": jobs or None, "status": status,
+                "mom_service_port": 15002, "mom_manager_port": 15003, "gpus": GPUS}
