@@ -53,7 +53,8 @@ private:
         const auto& terms = run_.terms;
         const bool unsound =
             truth.temper != Temper::sound && (truth.temper != Temper::fails_once || terms.retries == 0);
-        const bool too_large = truth.memory > terms.memory.ceiling || truth.seconds > terms.time.ceiling;
+        const bool too_long = truth.seconds > terms.time.ceiling && !terms.checkpoint;
+        const bool too_large = truth.memory > terms.memory.ceiling || too_long;
         const bool unlucky = std::max(story.interruptions, world_.cluster().casualties()) >= 3 && lost_.contains(task);
         return unsound || too_large || unlucky || story.met_bad_node;
     }
@@ -192,6 +193,7 @@ Strings simulate(std::uint64_t seed, bool print_log) {
     auto scenario = make_scenario(dice);
     const auto world_seed = dice.any();
     maybe_linger(scenario, dice);
+    maybe_checkpoint(scenario, dice);
     World world(std::move(scenario), world_seed);
     if (!world.play()) world.complain("ends: something still moves after a month");
     auto faults = check(world);

@@ -77,4 +77,13 @@ void maybe_linger(Scenario& scenario, Dice& dice) {
     if (!scenario.dependant && dice.chance(0.1)) scenario.terms.linger = dice.pick({2.0, 20.0});
 }
 
+void maybe_checkpoint(Scenario& scenario, Dice& dice) {
+    auto& terms = scenario.terms;
+    if (terms.linger > 0 || scenario.tasks.size() > 12 || !dice.chance(0.2)) return;
+    terms.time.ceiling = terms.time.start;
+    terms.time.typed = true;
+    terms.checkpoint = {CheckpointMethod::dmtcp, terms.time.start / 4, dice.pick({terms.time.start / 2, kHour})};
+    for (auto& task : scenario.tasks) task.seconds = terms.time.start * dice.between(0.2, 4);
+}
+
 }  // namespace ferry::sim

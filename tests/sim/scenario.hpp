@@ -45,5 +45,7 @@ struct Scenario {
 Scenario make_scenario(Dice& dice);
 // Now and then, makes it a run whose tasks are added one by one, as futures are.
 void maybe_linger(Scenario& scenario, Dice& dice);
+// Now and then, makes the tasks several time limits long, and has them checkpointed.
+void maybe_checkpoint(Scenario& scenario, Dice& dice);
 
 }  // namespace ferry::sim

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "worker/stretch.hpp"
+
 namespace ferry::sim {
 namespace {
 
@@ -32,9 +34,10 @@ public:
         if (truth.temper == Temper::fails || (truth.temper == Temper::fails_once && story.starts == 0)) {
             result.outcome = Outcome::exit;
         }
-        if (truth.memory > bounds.memory) result = {attempt, Outcome::out_of_memory, 0, 0, truth.seconds / 4};
+        if (run_.terms.checkpoint) begin_stretch(task, bounds);
+        if (truth.memory > bounds.memory) result = {attempt, Outcome::out_of_memory, 0, 0, result.seconds / 4};
         if (bounds.time > 0 && result.seconds > bounds.time) result = {attempt, bounds.when_late, 0, 0, bounds.time};
-        task.kills_worker = truth.temper == Temper::kills_worker;
+        task.kills_worker = truth.temper == Temper::kills_worker && result.outcome != Outcome::paused;
         if (world_.scenario().faults.bad_node && process_.host == kBadNode) {
             task = {{attempt, Outcome::exit, 0, 0, 0.01}, fibers_.now()};
             story.met_bad_node = true;
@@ -59,7 +62,9 @@ public:
         }
         std::vector<Result> results;
         for (const auto& task : running_) {
-            if (is_over(task)) note_end(results.emplace_back(task.result));
+            if (!is_over(task)) continue;
+            note_end(results.emplace_back(task.result));
+            if (task.result.outcome == Outcome::paused) story_of(task.result.attempt).checkpoints.insert(task.saves);
         }
         std::erase_if(running_, is_over);
         census_.tasks = running_.size();
@@ -85,9 +90,28 @@ private:
         Result result;
         Seconds started = 0;
         bool kills_worker = false;
+        std::pair<unsigned, Seconds> saves;
     };
 
     TaskStory& story_of(const Attempt& attempt) { return run_.stories[attempt.task - 1]; }
+
+    // As with DMTCP: it goes on from the checkpoint that it is told of, and the others are removed.
+    void begin_stretch(Running& task, const Bounds& bounds) {
+        auto& result = task.result;
+        auto& kept = story_of(result.attempt).checkpoints;
+        const auto last = kept.find(bounds.checkpoints);
+        if (last == kept.end()) {
+            if (!job_.cut_off) world_.complain("no loss: a task was sent back to a checkpoint that is gone");
+            return;
+        }
+        const auto reached = last->second;
+        if (!job_.cut_off) kept = {{bounds.checkpoints, reached}};
+        result.seconds -= reached;
+        const auto stretch = warning_time(run_.terms, bounds.time).value_or(result.seconds);
+        if (result.seconds <= stretch) return;
+        result = {result.attempt, Outcome::paused, 0, 0, stretch};
+        task.saves = {bounds.checkpoints + 1, reached + stretch};
+    }
 
     void note_end(const Result& result) {
         auto& story = story_of(result.attempt);

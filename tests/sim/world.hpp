@@ -1,6 +1,7 @@
 // One simulation: the real worker, closer and repair code, between a lagging disk and a faulty cluster.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "repair/repairer.hpp"
@@ -14,6 +15,7 @@ struct TaskStory {
     unsigned successes = 0;
     unsigned interruptions = 0;
     bool met_bad_node = false;
+    std::map<unsigned, Seconds> checkpoints{{0, 0}};  // how far each that is still kept had come
 };
 
 // How many tasks a worker runs at this moment.
