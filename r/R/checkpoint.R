@@ -1,41 +1,63 @@
 # For a script that runs with `--checkpoint signal`. The program has this file built in, and lends it to an R that
 # lacks the package, so it stands alone.
 
-checkpoint_clock <- new.env()
+# `loops` has the latest state of each loop that has begun, and `current` counts them.
+saving <- new.env()
 paused_status <- 85L
 
-checkpoint_file <- function(name) {
-  if (!is.character(name) || length(name) != 1L || !grepl("^[[:alnum:]_.-]+$", name)) {
-    stop("`name` must be one word, of letters, digits, dots, dashes and underscores.", call. = FALSE)
+# ferry knows this name, and that the file is always whole.
+checkpoint_file <- function() file.path(Sys.getenv("FERRY_CHECKPOINT_DIR"), "r-loops.rds")
+
+ferry_restore <- function(state) {
+  if (!nzchar(Sys.getenv("FERRY_CHECKPOINT_DIR"))) return(state)
+  if (is.null(saving$current)) {
+    saving$loops <- if (file.exists(checkpoint_file())) readRDS(checkpoint_file())$loops else list()
+    saving$current <- 0L
+    saving$saved_at <- proc.time()[[3L]]
   }
-  folder <- Sys.getenv("FERRY_CHECKPOINT_DIR")
-  if (nzchar(folder)) file.path(folder, paste0(name, ".rds"))
-}
-
-ferry_restore <- function(state, name = "state") {
-  path <- checkpoint_file(name)
-  checkpoint_clock$saved_at <- proc.time()[[3L]]
-  if (is.null(path) || !file.exists(path)) return(state)
-  saved <- readRDS(path)
+  saving$current <- saving$current + 1L
+  saving$variable <- NULL
+  if (saving$current > length(saving$loops)) remember_state(state)
+  loop <- saving$loops[[saving$current]]
   session <- globalenv()
-  if (!is.null(saved$seed)) session$.Random.seed <- saved$seed
-  saved$state
+  if (!is.null(loop$seed)) session$.Random.seed <- loop$seed
+  loop$state
 }
 
-ferry_checkpoint <- function(state, name = "state", every = NULL) {
+remember_state <- function(state) {
+  force(state)
+  saving$loops[[saving$current]] <- list(state = state, seed = globalenv()$.Random.seed)
+}
+
+# A second state would take the first one's place, and the loop would go on from the wrong one.
+check_one_state <- function(given) {
+  if (is.null(saving$current)) stop("ferry_checkpoint() needs a ferry_restore() before its loop.", call. = FALSE)
+  if (!is.name(given)) return()
+  if (is.null(saving$variable)) saving$variable <- given
+  if (identical(saving$variable, given)) return()
+  stop(sprintf("One loop has saved both `%s` and `%s`. Keep all its state in one list, and checkpoint no inner loop.",
+               as.character(saving$variable), as.character(given)), call. = FALSE)
+}
+
+ferry_checkpoint <- function(state, every = NULL) {
   due <- Sys.getenv("FERRY_CHECKPOINT_DUE")
   if (!nzchar(due)) return(invisible(FALSE))
+  check_one_state(substitute(state))
+  remember_state(state)
   now <- proc.time()[[3L]]
-  if (is.null(checkpoint_clock$saved_at)) checkpoint_clock$saved_at <- now
   if (is.null(every)) every <- as.numeric(Sys.getenv("FERRY_CHECKPOINT_EVERY"))
   # A tight loop must not ask a shared file system a million times.
-  may_look <- !isTRUE(now < checkpoint_clock$look_at)
-  if (may_look) checkpoint_clock$look_at <- now + 0.1
+  may_look <- !isTRUE(now < saving$look_at)
+  if (may_look) saving$look_at <- now + 0.1
   is_due <- may_look && file.exists(due)
-  if (!is_due && now < checkpoint_clock$saved_at + every) return(invisible(FALSE))
-  save_whole(list(format = 1L, state = state, seed = globalenv()$.Random.seed), checkpoint_file(name))
-  if (is_due) quit("no", paused_status, runLast = FALSE)
-  checkpoint_clock$saved_at <- proc.time()[[3L]]
+  if (!is_due && now < saving$saved_at + every) return(invisible(FALSE))
+  save_whole(list(format = 1L, loops = saving$loops), checkpoint_file())
+  if (is_due) {
+    # A shell script around R may hide the status.
+    file.create(paste0(due, ".heeded"))
+    quit("no", paused_status, runLast = FALSE)
+  }
+  saving$saved_at <- proc.time()[[3L]]
   invisible(TRUE)
 }
 

@@ -7,13 +7,12 @@ Two lines that let a script outlast a time limit, when it is run with \samp{ferr
 Anywhere else they do nothing.
 }
 \usage{
-ferry_restore(state, name = "state")
+ferry_restore(state)
 
-ferry_checkpoint(state, name = "state", every = NULL)
+ferry_checkpoint(state, every = NULL)
 }
 \arguments{
   \item{state}{All that the loop needs to go on. For \code{ferry_restore()}, its value at the first start.}
-  \item{name}{One word, which keeps the states of several loops apart.}
   \item{every}{The seconds between saves. By default \samp{--checkpoint-every}, or 10 minutes.}
 }
 \details{
@@ -22,6 +21,9 @@ Call \code{ferry_checkpoint()} at the end of each step. It saves the state, with
 script again. A save replaces the one before only once it is whole.
 
 A step must be shorter than \samp{--checkpoint-warning}. What comes before the loop runs at every start.
+
+Each \code{ferry_restore()} begins a new loop. Loops may follow one another, in the same order at every start, but
+may not be nested.
 }
 \value{
 \code{ferry_restore()} gives the saved state, or \code{state} if there is none. \code{ferry_checkpoint()} gives,

@@ -56,12 +56,13 @@ Arguments as_for_run(Arguments arguments, const TrialWish& trial) {
 
 std::string command_to_run(const Arguments& arguments, const Estimate& estimate) {
     if (estimate.sizing.time == 0) return {};
-    constexpr std::string_view kLeftOut = " within samples scale json yes mem time cpus max-mem max-time ";
+    const auto left_out = std::string(" within samples scale json yes time cpus max-time ") +
+                          (estimate.sizing.memory > 0 ? "mem max-mem " : "");
     const auto specs = setting_options();
     Strings words{"ferry", "run"};
     append(words, arguments.operands);
     for (const auto& [name, value] : arguments.options) {
-        if (contains(kLeftOut, " " + name + " ")) continue;
+        if (contains(left_out, " " + name + " ")) continue;
         const auto spec = std::ranges::find(specs, name, &OptionSpec::name);
         const bool takes_value = spec == specs.end() || spec->takes_value;
         append(words, !takes_value             ? Strings{"--" + name}

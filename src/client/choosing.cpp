@@ -66,19 +66,17 @@ Strings candidates_for(const Wish& wish) {
     return clusters.empty() ? Strings{"local"} : clusters;
 }
 
-Foresight look_at(Link& link, const Wish& wish, const std::string& project) {
+Foresight look_at(Link& link, const Wish& wish) {
     if (link.is_remote() && !link.connection()->is_open())
         throw Error(Blame::cluster, "not logged in", "ferry login " + link.cluster());
-    const bool has_account =
-        wish.typed.contains("account") || !SettingsFiles(project).for_cluster(link.cluster()).text("account").empty();
     Silence silence;
-    return foresee_run(link, wish, !has_account, silence);
+    return foresee_run(link, wish, silence);
 }
 
 std::string fastest_cluster(Wish& wish, const std::string& project, Dialogue& dialogue) {
     read_sources(wish.sources);
-    const auto answers = poll<Foresight>(candidates_for(wish), project, Asking::never,
-                                         [&](Link& link) { return look_at(link, wish, project); });
+    const auto answers =
+        poll<Foresight>(candidates_for(wish), project, Asking::never, [&](Link& link) { return look_at(link, wish); });
     const auto each_task = task_time_among(answers);
     const Polled<Foresight>* best = nullptr;
     Seconds least = 0;

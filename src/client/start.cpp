@@ -16,12 +16,13 @@ struct Prepared {
     reply::Plan plan;
 };
 
-Prepared read_project(Link& link, const Wish& wish, Strings& notes, Dialogue& dialogue) {
+Prepared read_project(Link& link, const Wish& wish, Strings& notes, Dialogue& dialogue,
+                      Upload::Aim aim = Upload::Aim::send) {
     Prepared made{gather(wish, link, notes)};
     auto& request = made.request;
     if (link.is_remote() && !request.in) {
         made.upload =
-            std::make_unique<Upload>(link, request.project, request.script ? request.script->path : "", dialogue);
+            std::make_unique<Upload>(link, request.project, request.script ? request.script->path : "", dialogue, aim);
     }
     request.clues = clues_for(request, link, made.upload.get());
     return made;
@@ -91,10 +92,10 @@ reply::Plan rehearse_run(Link& link, const Wish& wish, Dialogue& dialogue) {
     return std::move(made.plan);
 }
 
-Foresight foresee_run(Link& link, const Wish& wish, bool picks_account, Dialogue& dialogue) {
+Foresight foresee_run(Link& link, const Wish& wish, Dialogue& dialogue) {
     Strings notes;
-    const auto made = read_project(link, wish, notes, dialogue);
-    Foresight seen{link.ask(op::Foresee{made.request, picks_account})};
+    const auto made = read_project(link, wish, notes, dialogue, Upload::Aim::look);
+    Foresight seen{link.ask(op::Foresee{made.request})};
     if (!seen.prospect.refusal.empty())
         throw Error(Blame::cluster, "it would refuse the run: " + replaced(seen.prospect.refusal, "\n", "; "));
     Provider provider(link, {made.request}, dialogue);

@@ -23,7 +23,7 @@ struct Foresight {
     unsigned to_install = 0;  // packages
 };
 // Sends and installs nothing. Throws if it cannot run there.
-Foresight foresee_run(Link& link, const Wish& wish, bool picks_account, Dialogue& dialogue);
+Foresight foresee_run(Link& link, const Wish& wish, Dialogue& dialogue);
 
 // From here on Ctrl-C is only noted, so that a submission is never left half made.
 Started start_run(Link& link, const Wish& wish, Dialogue& dialogue);

@@ -38,11 +38,11 @@ File hold_snapshots(Link& link, const std::string& project, Dialogue& dialogue) 
     return take_turn(link, note_for(project, "lock"), "sending this project", dialogue);
 }
 
-Upload::Upload(Link& link, std::string project, const std::string& script, Dialogue& dialogue)
+Upload::Upload(Link& link, std::string project, const std::string& script, Dialogue& dialogue, Aim aim)
     : link_(link),
       project_(std::move(project)),
       dialogue_(dialogue),
-      lock_(hold_snapshots(link, project_, dialogue)),
+      lock_(aim == Aim::send ? hold_snapshots(link, project_, dialogue) : File()),
       receipts_(project_) {
     listed_ = std::async(std::launch::async, [this, needed = path_below(script, project_).value_or("")] {
         Listed made{list_project(project_, needed)};

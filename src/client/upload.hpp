@@ -14,8 +14,11 @@ File hold_snapshots(Link& link, const std::string& project, Dialogue& dialogue);
 
 class Upload {
 public:
+    // One that only looks need not wait for its turn.
+    enum class Aim : std::uint8_t { send, look };
+
     // Starts to list the project, beside whatever the caller does next. `script` travels even if it is ignored.
-    Upload(Link& link, std::string project, const std::string& script, Dialogue& dialogue);
+    Upload(Link& link, std::string project, const std::string& script, Dialogue& dialogue, Aim aim = Aim::send);
 
     const FileList& files();
     void save_list(const std::string& path);

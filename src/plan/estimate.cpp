@@ -79,9 +79,17 @@ Demand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& e
 
 void allow_for_unfinished(Demand& demand, Estimate& estimate) {
     for (const auto& one : estimate.samples) {
-        if (one.fate != Fate::unfinished) continue;
+        if (one.fate == Fate::finished || one.fate == Fate::unstarted) continue;
         const auto which = estimate.scaled.empty() ? fmt::format("task {}", one.sample.task)
                                                    : fmt::format("{}={:g}", estimate.scaled, one.size);
+        if (one.fate == Fate::failed) {
+            if (one.lacked_memory) demand.peak = std::max(demand.peak, 2 * peak_of(one));
+            estimate.warnings.push_back(
+                one.lacked_memory
+                    ? fmt::format("{} ran out of memory at {}, so the memory is a guess", which, format_size(one.peak))
+                    : which + " failed, and is left out");
+            continue;
+        }
         const bool is_longest = one.seconds > demand.longest;
         estimate.warnings.push_back(
             fmt::format("{} did not finish: it was stopped after {}{}", which, format_span(one.seconds),
@@ -110,6 +118,8 @@ void conclude(Estimate& estimate) {
         demand =
             estimate.scaled.empty() ? demand_of_samples(finished, estimate) : demand_at_full_size(finished, estimate);
     allow_for_unfinished(demand, estimate);
+    // A small size that was cut off says nothing of the full one.
+    if (finished.empty() && !estimate.scaled.empty()) return;
     estimate.cores_used = used.cores();
     used.peak = static_cast<Bytes>(std::min(demand.peak, 0x1p60));
     used.timing.longest = demand.longest;

@@ -16,9 +16,10 @@ struct Measurement {
     Seconds cpu_seconds = 0;
     Bytes peak = 0;
     double size = 0;  // of the parameter that is scaled
+    bool lacked_memory = false;
     void fields(auto& visit) {
         visit("sample", sample)("fate", fate)("seconds", seconds)("cpu_seconds", cpu_seconds)("peak", peak);
-        visit("size", size);
+        visit("size", size)("lacked_memory", lacked_memory);
     }
 };
 

@@ -19,14 +19,14 @@ struct Column {
     TaskId highest = 0;
 };
 
-std::optional<Column> survey_column(const Axis& axis, TaskId stride, const std::function<std::string(TaskId)>& value_at,
-                                    const FileSize& size_of) {
-    if (axis.size < 2 || axis.holds_commands) return {};
-    Column column{.has_files = !axis.numbers && size_of(value_at(0)).has_value()};
+using Amount = std::function<std::optional<double>(TaskId offset)>;
+
+// Looks at every `step`th row.
+std::optional<Column> survey_column(const Axis& axis, TaskId stride, std::uint32_t step, const Amount& amount_at) {
+    Column column;
     std::optional<std::pair<double, double>> ends;
-    for (std::uint32_t row = 0; row < axis.size; row += axis.numbers ? axis.size - 1 : 1) {
-        const auto value = value_at(row * stride);
-        const auto amount = column.has_files ? std::optional<double>(size_of(value)) : to_number<double>(trim(value));
+    for (std::uint32_t row = 0; row < axis.size; row += step) {
+        const auto amount = amount_at(row * stride);
         if (!amount || !std::isfinite(*amount)) continue;
         if (!ends || *amount < ends->first) column.lowest = row * stride;
         if (!ends || *amount >= ends->second) column.highest = row * stride;
@@ -36,7 +36,7 @@ std::optional<Column> survey_column(const Axis& axis, TaskId stride, const std::
 }
 
 // Those with files come first.
-std::vector<Column> survey_columns(const Spec& spec, Parameters& parameters, const FileSize& size_of) {
+std::vector<Column> survey_columns(const Spec& spec, Parameters& parameters, const InputSize& size_of) {
     std::vector<Column> columns;
     TaskId stride = spec.tasks;
     std::size_t place = 0;
@@ -44,9 +44,16 @@ std::vector<Column> survey_columns(const Spec& spec, Parameters& parameters, con
         const auto& axis = spec.axes[index];
         stride /= axis.size;
         for (const auto end = place + axis.names.size(); place < end; ++place) {
-            const auto value_at = [&](TaskId offset) { return parameters.of(offset + 1)[place]; };
-            if (const auto column = survey_column(axis, stride, value_at, size_of))
-                columns.emplace_back(*column).axis = index;
+            if (axis.size < 2 || axis.holds_commands) continue;
+            const Amount size = [&](TaskId offset) { return size_of(offset + 1, place); };
+            const Amount number = [&](TaskId offset) {
+                return to_number<double>(trim(parameters.of(offset + 1)[place]));
+            };
+            const bool has_files = size(0) || size(axis.size / 2 * stride) || size((axis.size - 1) * stride);
+            if (const auto found = has_files ? survey_column(axis, stride, 1, size) : std::nullopt)
+                columns.push_back({index, true, found->lowest, found->highest});
+            if (const auto found = survey_column(axis, stride, axis.numbers ? axis.size - 1 : 1, number))
+                columns.push_back({index, false, found->lowest, found->highest});
         }
     }
     std::ranges::stable_sort(columns, std::greater<>(), &Column::has_files);
@@ -63,7 +70,7 @@ TaskId task_at_end(const Column& column, const std::vector<Column>& all, TaskId 
 
 }  // namespace
 
-std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, const FileSize& size_of, unsigned count) {
+std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, const InputSize& size_of, unsigned count) {
     std::vector<Sample> samples;
     std::set<TaskId> taken;
     const auto add = [&](TaskId task, Pick pick) {

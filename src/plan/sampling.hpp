@@ -5,10 +5,10 @@
 
 namespace ferry {
 
-// The size of the file that a value names, if it names one.
-using FileSize = std::function<std::optional<Bytes>(const std::string& value)>;
+// The size of the input that one of a task's parameters names, if it names one.
+using InputSize = std::function<std::optional<Bytes>(TaskId task, std::size_t column)>;
 
 // The extremes of its files and of its numbers, then tasks from all over. With a `count` of 0, as many as that takes.
-std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, const FileSize& size_of, unsigned count);
+std::vector<Sample> choose_samples(const Spec& spec, Parameters& parameters, const InputSize& size_of, unsigned count);
 
 }  // namespace ferry

@@ -113,6 +113,17 @@ OPENERS(openat64, open64, __openat64_2, __open64_2, creat64, fopen64, freopen64,
 TEMPORARIES(mkostemps, mkostemp, mkstemps, mkstemp)
 TEMPORARIES(mkostemps64, mkostemp64, mkstemps64, mkstemp64)
 
+// The C library's own opens a file in /tmp by a call that no other library sees, and the kernel would refuse that.
+DEFINE(FILE*, tmpfile) {
+    char path[PATH_MAX + 16];
+    static_cast<void>(snprintf(path, sizeof path, "%s/.ferry-XXXXXX", settings().divert));
+    const int file = NEXT(mkostemps)(path, 0, 0);
+    if (file < 0) return nullptr;
+    ::syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+    return fdopen(file, "w+");
+}
+DEFINE(FILE*, tmpfile64) { return tmpfile(); }
+
 // Looking. No C library has both stat and __xstat for dlsym to find.
 #define LOOKERS(fstatat, stat, lstat, fxstatat, xstat, lxstat, statfs, statvfs)                                   \
     DEFINE(int, fstatat, int folder, Path path, void* about, int flags) {                                         \

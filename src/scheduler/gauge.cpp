@@ -8,8 +8,7 @@
 
 namespace ferry {
 
-std::string Inquiry::demand(const Strings& words) const {
-    auto result = ask(words);
+std::string output_of(const Strings& words, CommandResult result) {
     if (result.ok()) return std::move(result.output);
     const auto said =
         result.timed_out ? "it took too long" : trim(result.errors.empty() ? result.output : result.errors);

@@ -35,6 +35,9 @@ struct Forecast {
 
 enum class Jobs : std::uint8_t { waiting, all };
 
+// Throws if the command has failed.
+std::string output_of(const Strings& words, CommandResult result);
+
 // All that a gauge knows of the world, so that tests can play recordings to it.
 struct Inquiry {
     std::function<CommandResult(const Strings& words)> ask;
@@ -43,8 +46,7 @@ struct Inquiry {
 
     // Whatever it prints, also if it fails.
     [[nodiscard]] std::string answer(const Strings& words) const { return ask(words).output; }
-    // Throws if it fails.
-    [[nodiscard]] std::string demand(const Strings& words) const;
+    [[nodiscard]] std::string demand(const Strings& words) const { return output_of(words, ask(words)); }
 };
 
 class Gauge {

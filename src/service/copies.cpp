@@ -109,6 +109,11 @@ File hold_copy_still(RunHandle& run) {
 Results results_of(const RunHandle& run, const Strings& globs, bool on_request) {
     const auto& spec = run.spec;
     const auto& terms = run.ledger().terms();
+    if (spec.trial && on_request) {
+        throw bad_input(
+            fmt::format("run {} was a trial, whose files would take the place of real results", spec.number),
+            fmt::format("ferry logs {}", spec.number));
+    }
     const bool declined = terms.no_fetch && !on_request;
     const auto& wanted = globs.empty() ? terms.fetch : globs;
     if (!spec.has_copy()) {
@@ -116,7 +121,7 @@ Results results_of(const RunHandle& run, const Strings& globs, bool on_request) 
                 declined || wanted.empty() ? FileList() : files_named(spec.workdir, wanted)};
     }
     const auto copy = copy_of(run);
-    if (declined) return {.passed_over = copy.unfetched_outputs().size()};
+    if (declined) return {.passed_over = spec.trial ? 0 : copy.unfetched_outputs().size()};
     if (!is_folder(copy.root()) || !is_folder(copy.record(""))) {
         throw Error(Blame::system,
                     fmt::format("the files of run {} are missing from {}; scratch space may have been purged",
@@ -132,7 +137,7 @@ Results results_of(const RunHandle& run, const Strings& globs, bool on_request) 
 }
 
 FileList unfetched_results(const RunHandle& run) {
-    if (!run.spec.has_copy()) return {};
+    if (!run.spec.has_copy() || run.spec.trial) return {};
     const auto copy = copy_of(run);
     const auto& globs = run.ledger().terms().fetch;
     const auto folder = run.spec.origin.value_or(Origin()).folder;

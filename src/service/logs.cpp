@@ -34,17 +34,30 @@ std::uint64_t LogReader::read(const LastAttempt& last, std::uint64_t from, const
 bool follow_logs(TaskTable& table, const RangeSet& tasks, EntryNumber since, LogCursor& cursor,
                  const OutputVisitor& visit) {
     LogReader reader(table.watch().run());
+    const auto& saving = table.watch().run().ledger().terms().checkpoint;
+    const OutputVisitor show = [&](Stream stream, std::string_view bytes) {
+        if (stream == Stream::output && saving && saving->is_dmtcp()) {
+            const auto repeated = std::min<std::uint64_t>(cursor.shown - cursor.printed, bytes.size());
+            cursor.printed += bytes.size();
+            cursor.shown = std::max(cursor.shown, cursor.printed);
+            bytes.remove_prefix(repeated);
+            if (bytes.empty()) return;
+        }
+        visit(stream, bytes);
+    };
     while (const auto task = tasks.after(cursor.passed)) {
         const auto row = table.row(*task);
         for (const auto& one : table.speaking_attempts(*task)) {
             const auto& attempt = one.result.attempt;
             if (attempt.claim < (cursor.current ? cursor.current->result.attempt.claim : since)) continue;
             if (cursor.current && cursor.current->result.attempt != attempt) {
-                reader.read(*cursor.current, cursor.offset, visit);
-                cursor.offset = 0;
+                reader.read(*cursor.current, cursor.offset, show);
+                const auto& ended = cursor.current->result;
+                cursor.shown -= ended.outcome == Outcome::paused ? cursor.printed : 0;
+                cursor.offset = cursor.printed = 0;
             }
             cursor.current = one;
-            cursor.offset = reader.read(one, cursor.offset, visit);
+            cursor.offset = reader.read(one, cursor.offset, show);
         }
         if (row.state != State::done && row.state != State::failed && !table.watch().is_over()) return false;
         cursor = {.passed = *task};

@@ -23,7 +23,12 @@ struct LogCursor {
     TaskId passed = 0;  // the last task that is shown whole
     std::optional<LastAttempt> current;
     std::uint64_t offset = 0;
-    void fields(auto& visit) { visit("passed", passed)("current", current)("offset", offset); }
+    // Of standard output since DMTCP's last checkpoint, from which a task that has crashed says it all again.
+    std::uint64_t shown = 0;
+    std::uint64_t printed = 0;  // by the current attempt
+    void fields(auto& visit) {
+        visit("passed", passed)("current", current)("offset", offset)("shown", shown)("printed", printed);
+    }
 };
 
 // Gives what is new, up to the first task that is not over. True when none is left.

@@ -286,8 +286,7 @@ struct Foresee {
     static constexpr std::string_view kName = "foresee";
     using Reply = reply::RunProspect;
     RunRequest request;
-    bool picks_account = false;
-    void fields(auto& visit) { visit("request", request)("picks_account", picks_account); }
+    void fields(auto& visit) { visit("request", request); }
 };
 
 }  // namespace op

@@ -11,6 +11,7 @@ namespace {
 
 // Each is a question to the scheduler.
 constexpr std::size_t kMostForecasts = 8;
+constexpr std::size_t kMostTries = 24;
 constexpr std::size_t kMostWaiters = 3;
 
 std::optional<Ask> ask_from(const Setup& setup, const Choices& typed) {
@@ -38,17 +39,25 @@ void add_forecasts(Gauge& gauge, const Ask& ask, Capacity& capacity) {
     const auto chosen = gauge.foresee(ask);
     std::tie(capacity.all.starts_in, capacity.all.queue.name) = std::pair(chosen.starts_in, chosen.queue);
     std::ranges::stable_sort(possible, std::greater<>(), &Stock::room);
-    possible.resize(std::min(possible.size(), kMostForecasts));
-    for (auto* stock : possible) {
+    std::size_t foreseen = 0;
+    std::uint64_t room = 0;
+    for (std::size_t asked = 0; auto* stock : possible) {
+        if (foreseen == kMostForecasts || asked++ == kMostTries) {
+            if (foreseen > 0)
+                capacity.unknown.emplace_back("A queue with no start time was not asked if it takes you.");
+            return;
+        }
         auto there = ask;
         there.queue = stock->queue.name;
         const auto forecast = chosen.queue == there.queue ? chosen : gauge.foresee(there);
         // A site may route a job whatever queue it names.
         if (forecast.queue.empty() || forecast.queue == there.queue) stock->starts_in = forecast.starts_in;
-        if (chosen.refusal.empty() && !forecast.refusal.empty()) stock->obstacle = forecast.refusal;
+        foreseen += forecast.starts_in >= 0 ? 1 : 0;
+        stock->obstacle = forecast.refusal;
+        room += forecast.refusal.empty() ? stock->room : 0;
     }
-    const auto is_foreseen = [](const Stock* stock) { return stock->starts_in >= 0; };
-    if (std::ranges::none_of(possible, is_foreseen)) capacity.all.obstacle = chosen.refusal;
+    capacity.all.room = std::min(capacity.all.room, room);
+    if (foreseen == 0) capacity.all.obstacle = chosen.refusal;
 }
 
 Ask ask_for(const JobRequest& request) {
@@ -71,7 +80,8 @@ Forecast choose_account(Gauge& gauge, Ask& ask, RunProspect& prospect) {
     for (const auto& account : accounts) {
         trial.account = account.name;
         const auto forecast = gauge.foresee(trial);
-        if (!forecast.refusal.empty() || (best && forecast.starts_in + kMinute >= best->starts_in)) continue;
+        const bool is_sooner = !best || (forecast.starts_in >= 0 && forecast.starts_in + kMinute < best->starts_in);
+        if (!forecast.refusal.empty() || !is_sooner) continue;
         prospect.why_account =
             best ? "it would start sooner"
                  : fmt::format("it has the best priority, {:.2f}, of those that may run it", account.priority);
@@ -113,7 +123,7 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
     return standing;
 }
 
-RunProspect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account) {
+RunProspect prospect_here(const Proposal& proposal, const Setup& setup) {
     const auto scheduler = scheduler_for(setup);
     const auto gauge = scheduler->gauge();
     const auto requests = proposal.first_requests();
@@ -122,6 +132,7 @@ RunProspect prospect_here(const Proposal& proposal, const Setup& setup, bool pic
     RunProspect prospect{.tasks = request.spec->tasks, .task_time = terms.remembered_task_time};
     if (terms.time.typed || terms.time.second > 0) prospect.task_limit = terms.time.start;
     auto ask = ask_for(request);
+    const bool picks_account = !proposal.names_account() && variable("SBATCH_ACCOUNT").empty();
     const auto forecast = picks_account ? choose_account(*gauge, ask, prospect) : gauge->foresee(ask);
     terms.account = ask.account;
     request.terms = &terms;

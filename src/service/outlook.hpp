@@ -12,7 +12,7 @@ namespace ferry {
 Capacity capacity_here(const Setup& setup, const Choices& typed);
 // Of one job, or else of the user's first few.
 Standing standing_here(const Setup& setup, const std::optional<std::string>& job);
-// With `picks_account`, under the best account that the scheduler accepts.
-RunProspect prospect_here(const Proposal& proposal, const Setup& setup, bool picks_account);
+// Unless the user has named one, under the best account that the scheduler accepts.
+RunProspect prospect_here(const Proposal& proposal, const Setup& setup);
 
 }  // namespace ferry

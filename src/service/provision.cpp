@@ -22,6 +22,15 @@ ToolOrders orders_for(const Setup& setup, const Settings& settings, const Clues&
     return orders;
 }
 
+void require_usable_dmtcp(const Surroundings& surroundings) {
+    const auto said = surroundings.run({.words = {"dmtcp_launch", "--version"}, .timeout = kMinute});
+    const auto text = said.output + said.errors;
+    if (contains(text, "(DMTCP) 4.")) return;
+    throw bad_input("--checkpoint dmtcp needs DMTCP 4, and `dmtcp_launch --version` says" +
+                        quotation_of(text.substr(0, text.find('\n'))),
+                    "--module with a version 4, or build that in your home folder; or --checkpoint signal");
+}
+
 // What the software has changed. It gives way to --env, and to the task's own number of cores.
 Environment changes_since(const Environment& before, Environment after, const Environment& assigned) {
     Environment limits;
@@ -99,14 +108,17 @@ ProgramFinder Provision::finder(const Spec& spec) {
     return finder;
 }
 
+bool Provision::saves_by(std::string_view method) const {
+    return settings_.text("checkpoint") == method && !spec_.calls && !spec_.trial;
+}
+
 void Provision::aim_at(const Spec& spec, Launcher launcher, std::optional<ScriptFile> carried) {
     spec_ = spec;
     launcher_ = std::move(launcher);
     carried_ = std::move(carried);
     // Quarto and littler may be there without it.
     if (launcher_.is_r()) toolbox_.provide(launchers_.for_program("Rscript"));
-    if (settings_.text("checkpoint") == "dmtcp" && !spec.calls && !spec.trial &&
-        !toolbox_.provide({.program = "dmtcp_launch", .modules = {"dmtcp", "DMTCP"}})) {
+    if (saves_by("dmtcp") && !toolbox_.provide({.program = "dmtcp_launch", .modules = {"dmtcp", "DMTCP"}})) {
         throw bad_input(fmt::format("--checkpoint dmtcp needs DMTCP, and {} has none: dmtcp_launch is not on PATH, and "
                                     "no module of that name loads",
                                     setup_.cluster == "local" ? "this machine" : setup_.cluster),
@@ -200,7 +212,7 @@ void Provision::find_library() {
     const bool is_self_sufficient =
         (is_told("script") || spec_.calls) &&
         std::ranges::none_of(std::array{"package", "locked", "locked_r", "syntax", "needs_r"}, is_told);
-    if ((!is_for_r() || is_self_sufficient) && list_folder(library_root()).empty()) return;
+    if ((!is_for_r() || is_self_sufficient) && !saves_by("signal") && list_folder(library_root()).empty()) return;
     auto survey = survey_r(toolbox_.surroundings(), toolbox_.memory(), here(spec_.workdir), true);
     if (!survey) return;
     library_.emplace(library_root(), std::move(*survey), toolbox_.surroundings(),
@@ -273,8 +285,12 @@ SoftwareTerms Provision::settle(const RunDirectory& directory, const std::string
     const auto support = support_folder(directory.path());
     const auto hook = support + "/task.R";
     write_support({hook}, support);
-    if (settings_.text("checkpoint") == "dmtcp") write_support({support + "/dmtcp.sh"}, support);
-    if (packages_ && library_ && packages_->lacks_own_package()) {
+    if (saves_by("dmtcp")) {
+        require_usable_dmtcp(toolbox_.surroundings());
+        write_support({support + "/dmtcp.sh"}, support);
+    }
+    const bool may_call_r = saves_by("signal") && library_ && !library_->packages().contains("ferry");
+    if (library_ && (may_call_r || (packages_ && packages_->lacks_own_package()))) {
         environment["FERRY_R_LIBS"] += ":" + library_->install_own_part(support, toolbox_.surroundings());
     }
     write_support(spec_.launcher, support);

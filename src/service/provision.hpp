@@ -90,6 +90,7 @@ private:
     void enter_python(bool may_build, const Tell& tell);
     void examine();
     void find_library();
+    [[nodiscard]] bool saves_by(std::string_view method) const;
     [[nodiscard]] Records sources() const;
     [[nodiscard]] ScriptFindings judge(Goal goal) const;
     void provide_packages(const ProvisionStep& step, ProvisionReport& report, const Tell& tell);

@@ -89,6 +89,8 @@ void add_parents(const RunRequest& request, Draft& draft, Sweep& sweep) {
     for (const auto& [kind, reference, cluster] : request.parents) {
         const auto parent = open_referred(reference);
         const auto& spec = parent->spec;
+        if (spec.trial)
+            throw bad_input(fmt::format("run {} was only a trial", spec.number), "--after with a real run's number");
         if (cluster != draft.spec.cluster && spec.scheduler != "local" && !parent->ledger().ended()) {
             throw bad_input(fmt::format("run {} is on {}, whose jobs cannot start a run on {}", spec.number, cluster,
                                         draft.spec.cluster),

@@ -325,7 +325,7 @@ private:
     }
 
     reply::RunProspect serve(const op::Foresee& asked) {
-        return {prospect_here(proposal_for(asked.request), asked.request.setup, asked.picks_account)};
+        return {prospect_here(proposal_for(asked.request), asked.request.setup)};
     }
 
     reply::Files serve(const op::ListResults& asked) {

@@ -10,6 +10,7 @@
 #include "scheduler/job_script.hpp"
 #include "service/control.hpp"
 #include "service/places.hpp"
+#include "service/trials.hpp"
 #include "util/process.hpp"
 #include "util/pseudo_terminal.hpp"
 #include "util/signals.hpp"
@@ -92,6 +93,7 @@ void create_debug_run(const RunHandle& run, const DebugWish& wish, const RunDire
     const auto support = support_folder(directory.path());
     spec.launcher = with_support(spec.launcher, support);
     directory.create(spec, run.directory.read_rows());
+    if (spec.trial) lay_out_trial(spec, directory.path());
     write_support(spec.launcher, support);
     write_support({support + "/debug.R"}, support);
     write_helpers(support, terms);

@@ -35,6 +35,7 @@ public:
     [[nodiscard]] const std::string& directory() const { return draft_.directory; }
     // Of what it runs, to find the script's last run by.
     [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+    [[nodiscard]] bool names_account() const { return !preparation_->layers.all.text("account").empty(); }
     [[nodiscard]] unsigned workers() const;
     [[nodiscard]] Strings explanation() const;
     [[nodiscard]] std::vector<PlannedSubmission> submissions() const;

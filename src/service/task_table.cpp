@@ -60,10 +60,12 @@ std::vector<LastAttempt> TaskTable::speaking_attempts(TaskId task) {
     if (last == nullptr) return {};
     if (!saving || last->result.attempt.number == 1) return {*last};
     auto all = attempts_.all_of(task);
-    // After any other, DMTCP has gone back to the image before it, and the task has said it all again.
+    // What an attempt has said that saved nothing, the next says again.
     std::erase_if(all, [&](const LastAttempt& one) {
-        return saving->is_dmtcp() && one.result.outcome != Outcome::paused &&
-               one.result.attempt != last->result.attempt;
+        const auto outcome = one.result.outcome;
+        const bool is_void = saving->is_dmtcp() ? outcome != Outcome::paused
+                                                : outcome == Outcome::timeout || outcome == Outcome::cut_short;
+        return is_void && one.result.attempt != last->result.attempt;
     });
     return all;
 }

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include "files/mirror.hpp"
+#include "model/command_template.hpp"
 #include "plan/sampling.hpp"
 #include "plan/tunables.hpp"
 #include "service/copies.hpp"
@@ -52,6 +54,34 @@ Parameters parameters_of(const Draft& draft) {
     return {draft.spec.axes, [&](auto offset, auto length) { return draft.rows.substr(offset, length); }};
 }
 
+// A folder counts with the files that are directly in it.
+std::optional<Bytes> size_at(const std::string& path) {
+    struct stat about{};
+    if (stat(path.c_str(), &about) != 0) return {};
+    if (!S_ISDIR(about.st_mode)) return about.st_size;
+    Bytes sum = 0;
+    if (access(path.c_str(), R_OK) != 0) return sum;
+    for (const auto& name : list_folder(path))
+        sum += stat(join_path(path, name).c_str(), &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0;
+    return sum;
+}
+
+// Of what a parameter names: by itself, or within an argument, as in `data/{year}.csv` or `--in={file}`.
+std::optional<Bytes> input_size(const CommandTemplate& command, Strings values, std::size_t column,
+                                const std::string& folder) {
+    if (values[column].empty()) return {};
+    if (const auto size = size_at(absolute_path(values[column], folder))) return size;
+    const auto words = command.fill(1, values);
+    values[column] += "?";
+    const auto others = command.fill(1, values);
+    for (std::size_t i = 0; i < std::min(words.size(), others.size()); ++i) {
+        if (words[i] == others[i]) continue;
+        const auto path = words[i].starts_with('-') ? words[i].substr(words[i].find('=') + 1) : words[i];
+        if (const auto size = size_at(absolute_path(path, folder))) return size;
+    }
+    return {};
+}
+
 Fate fate_of(const TaskRow& row) {
     if (row.state == State::done) return Fate::finished;
     if (!row.last || !row.last->finished) return row.state == State::failed ? Fate::failed : Fate::unstarted;
@@ -67,6 +97,11 @@ void set_trial_terms(const TrialWish& wish, const Settings& settings, Draft& dra
     if (!can_share_in(parent_of(draft.directory))) {
         throw bad_input("a trial cannot be kept from your files while the workspace's path has a space, : or $ in it",
                         "set `workspace` to another folder");
+    }
+    // Only srun is sure to give ranks the library that guards the files.
+    if (terms.spread.nodes > 1 && !terms.site.starts_ranks) {
+        throw bad_input("a trial cannot be kept from your files on a second node of this cluster",
+                        "--nodes 1, with fewer --ranks if need be");
     }
     auto& trial = draft.spec.trial.emplace(Trial{.tasks = draft.spec.tasks});
     if (auto parameters = parameters_of(draft); !wish.scaled.empty()) scale_down(wish, draft.spec, parameters, trial);
@@ -94,12 +129,11 @@ void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& dra
     if (!spec.trial) return;
     const auto folder =
         spec.has_copy() ? join_path(snapshot + "/files", spec.origin.value_or(Origin()).folder) : spec.workdir;
-    const FileSize size_of = [&](const std::string& value) -> std::optional<Bytes> {
-        struct stat about{};
-        if (stat(absolute_path(value, folder).c_str(), &about) != 0 || !S_ISREG(about.st_mode)) return {};
-        return about.st_size;
-    };
     auto parameters = parameters_of(draft);
+    const CommandTemplate command(spec);
+    const InputSize size_of = [&](TaskId task, std::size_t column) {
+        return input_size(command, parameters.of(task), column, folder);
+    };
     if (wish.scaled.empty()) spec.trial->samples = choose_samples(spec, parameters, size_of, wish.samples);
     spec.tasks = static_cast<TaskId>(spec.trial->samples.size());
     spec.trial->library = install_diverter(parent_of(draft.directory));
@@ -127,6 +161,7 @@ Estimate estimate_from(TaskTable& table) {
         const auto& sample = trial.samples[task - 1];
         const auto size = trial.scaled.empty() ? 0 : size_in(sample.values.at(column), "--scale");
         estimate.samples.push_back({sample, fate_of(row), result.seconds, result.cpu_seconds, result.max_rss, size});
+        estimate.samples.back().lacked_memory = result.outcome == Outcome::out_of_memory;
     }
     conclude(estimate);
     if (!terms.measures_all()) {

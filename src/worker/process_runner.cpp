@@ -58,7 +58,6 @@ public:
     ~ProcessRunner() override {
         forker_.reset();
         kill_descendants(is_own_helper);
-        for (const auto& folders : outlived_) std::ranges::for_each(folders, discard_checkpoints);
     }
 
     void start(const Attempt& attempt, const Bounds& bounds) override {
@@ -142,7 +141,8 @@ private:
         process.stretch =
             Stretch::begin(terms_, directory_, process.result.attempt.task, process.bounds.checkpoints, line);
         if (time > 0) time = std::max(time - (clock_.now() - before), 0.001);
-        process.warn_at = warning_time(terms_, time).value_or(kNever);
+        process.save_at = warning_time(terms_, time).value_or(kNever);
+        if (terms_.checkpoint && terms_.checkpoint->is_dmtcp()) process.warn_at = kNever;
     }
 
     void start_cold(RunningTask& process, TaskCommand::Line line) {
@@ -273,15 +273,11 @@ private:
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
         if (take_signal(SIGCHLD)) reap();
         // A scheduler's warning, which --option may have asked for.
-        for (const pid_t pid : take_signal(SIGUSR1) ? leaders() : std::vector<pid_t>()) kill(pid, SIGUSR1);
-    }
-
-    [[nodiscard]] std::vector<pid_t> leaders() const {
-        std::vector<pid_t> pids;
-        for (const auto& process : processes_) {
-            if (process.pid > 0 && !process.ended) pids.push_back(process.pid);
+        if (!take_signal(SIGUSR1)) return;
+        for (auto& process : processes_) {
+            if (process.stretch) process.save_at = 0;
+            if (!process.stretch && process.pid > 0 && !process.ended) kill(process.pid, SIGUSR1);
         }
-        return pids;
     }
 
     // A process cannot see that it is stopped, only that it was continued and has overslept.
@@ -392,8 +388,11 @@ private:
         if (now >= process.deadline()) end(process, process.bounds.when_late, SIGTERM);
         if (now >= process.started + process.warn_at) {
             process.warn_at = kNever;
-            process.stretch ? process.stretch->warn(process.pid, members_of(process))
-                            : static_cast<void>(kill(process.pid, script_.warning));
+            kill(process.pid, script_.warning);
+        }
+        if (now >= process.started + process.save_at) {
+            process.save_at = kNever;
+            process.stretch->warn(process.pid, members_of(process));
         }
         if (now >= process.kill_at) {
             process.kill_at = kNever;

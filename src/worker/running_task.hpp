@@ -33,7 +33,8 @@ struct RunningTask {
     std::int64_t unseen = 0;  // what a fresh R would hold beyond a forked one
     OutputCopies copies;
     bool is_joined = false;    // its two streams share a pipe, which keeps their order
-    Seconds warn_at = kNever;  // since its start
+    Seconds warn_at = kNever;  // since its start, as its job script asked
+    Seconds save_at = kNever;  // likewise, for --checkpoint
     std::string last_words;
     std::unique_ptr<CallServer> server;
     bool was_served = false;  // the task has ended, and its R has not
@@ -55,7 +56,7 @@ struct RunningTask {
     [[nodiscard]] Seconds deadline() const { return bounds.time > 0 && !verdict ? started + bounds.time : kNever; }
     [[nodiscard]] Seconds next_duty() const {
         if (awaits_fork) return kNever;
-        if (!ended) return std::min({sample_at, kill_at, deadline(), started + warn_at});
+        if (!ended) return std::min({sample_at, kill_at, deadline(), started + warn_at, started + save_at});
         return swept ? report_at : *ended + tunable::kOutputLinger;
     }
 };

@@ -1,6 +1,8 @@
 #include "worker/stretch.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -54,6 +56,12 @@ void keep_only(const std::string& folder, const std::string& kept) {
     }
 }
 
+// The R package saves so, and never leaves its file half written.
+bool is_always_whole(const std::string& folder) {
+    const auto entries = scan_folder(folder);
+    return entries.size() == 1 && entries[0].path == "r-loops.rds";
+}
+
 bool is_late(Outcome outcome) { return outcome == Outcome::timeout || outcome == Outcome::cut_short; }
 
 // The task saves by itself, in `now`. A copy of what it last ended with is kept, since it may write in place.
@@ -61,13 +69,16 @@ class OwnSaving final : public Stretch {
 public:
     OwnSaving(const Terms& terms, const std::string& folder, unsigned checkpoints, TaskCommand::Line& line)
         : Stretch(folder), good_(good_folder(folder, checkpoints)), has_launcher_(terms.spread.is_launched()) {
-        remove_tree(due_);
+        for (const auto& mark : {due_, heeded_}) remove_tree(mark);
         make_folders(folder);
         if (!is_folder(now_)) is_folder(good_) ? copy_whole(good_, now_) : make_folders(now_);
-        if (!is_folder(good_)) copy_whole(now_, good_);
-        keep_only(folder, good_);
         before_ = fingerprint_of(now_);
-        is_vouched_for_ = before_ == fingerprint_of(good_);
+        is_vouched_for_ = is_always_whole(now_);
+        if (!is_vouched_for_) {
+            if (!is_folder(good_)) copy_whole(now_, good_);
+            keep_only(folder, good_);
+            is_vouched_for_ = before_ == fingerprint_of(good_) || read_if_present(unhurt_) == to_hex(before_);
+        }
         append(line.variables,
                {"FERRY_CHECKPOINT_DIR=" + now_, "FERRY_CHECKPOINT_DUE=" + due_,
                 fmt::format("FERRY_CHECKPOINT_EVERY={}", terms.checkpoint.value_or(Checkpointing()).every)});
@@ -92,12 +103,16 @@ public:
 
 private:
     Outcome weigh(Outcome plain, unsigned status, const Remark& remark) override {
-        if (plain == Outcome::done) return plain;
-        const bool has_news = fingerprint_of(now_) != before_;
+        if (plain == Outcome::done && !path_exists(due_)) return plain;
+        const auto after = fingerprint_of(now_);
+        const bool has_news = after != before_;
         if (has_news) remove_tree(doubtful_);
-        if (status == tunable::kPausedStatus) {
+        if (status == tunable::kPausedStatus || path_exists(heeded_)) {
             return has_news ? Outcome::paused : plain == Outcome::interrupted ? plain : Outcome::stalled;
         }
+        if (plain == Outcome::done && has_news)
+            remark("the task was warned, and then exited with 0, so it is done; one that has more to do exits with 85");
+        if (plain == Outcome::exit && has_news && status < 128) replace_file(unhurt_, to_hex(after));
         if (is_late(plain) && has_news) return Outcome::overran;
         if (plain == Outcome::timeout)
             remark("the time is up, and the task has saved nothing new in $FERRY_CHECKPOINT_DIR");
@@ -114,12 +129,31 @@ private:
 
     std::string now_ = folder() + "/now";
     std::string due_ = folder() + "/due";
+    std::string heeded_ = due_ + ".heeded";
+    std::string unhurt_ = folder() + "/unhurt";  // the fingerprint of what a task left that ended by itself
     std::string doubtful_ = folder() + "/doubtful";
     std::string good_;
     bool has_launcher_;
     std::uint64_t before_ = 0;
     bool is_vouched_for_ = false;
 };
+
+// A job script's own output file goes back to its length at the checkpoint, as the program does.
+void rewind_copies(const std::string& folder, unsigned checkpoints, const ScriptSurroundings::Files& files) {
+    for (std::size_t stream = 0; stream < files.copies.size(); ++stream) {
+        const auto& path = files.copies.at(stream);
+        struct stat about{};
+        if (files.appends.at(stream) || stat(path.c_str(), &about) != 0 || !S_ISREG(about.st_mode)) continue;
+        const auto note = fmt::format("{}/printed-{}", folder, stream);
+        const auto noted = checkpoints == 0 ? "0 0" : read_if_present(note).value_or("");
+        const auto cells = fields_of(noted);
+        if (cells.size() != 2 || to_number<unsigned>(cells[0]) != checkpoints) {
+            replace_file(note, fmt::format("{} {}", checkpoints, about.st_size));
+        } else if (truncate(path.c_str(), std::min(to_number<off_t>(cells[1]).value_or(0), about.st_size)) != 0) {
+            throw SystemError("write " + path);
+        }
+    }
+}
 
 // Every checkpoint ends the stretch, a periodic one too, so that it is known exactly what was printed before it.
 class Imaging final : public Stretch {
@@ -130,6 +164,7 @@ public:
         const auto last = checkpoints == 0 ? "" : good_folder(folder, checkpoints);
         keep_only(folder, last);
         make_folders(next_);
+        rewind_copies(folder, checkpoints, line.files);
         const auto place = line.words.begin() + static_cast<std::ptrdiff_t>(terms.software.wrapper.size());
         line.words.insert(place, {"bash", support + "/dmtcp.sh", last, next_});
         // The restored program still has files there, and may be on another node.
@@ -158,10 +193,15 @@ private:
 std::unique_ptr<Stretch> Stretch::begin(const Terms& terms, const std::string& run_directory, TaskId task,
                                         unsigned checkpoints, TaskCommand::Line& line) {
     const auto folder = checkpoint_folder(run_directory, task);
-    if (checkpoints > 0 || is_folder(folder)) line.files.appends = {true, true};
-    if (terms.checkpoint && terms.checkpoint->is_dmtcp())
-        return std::make_unique<Imaging>(terms, folder, support_folder(run_directory), checkpoints, line);
-    return std::make_unique<OwnSaving>(terms, folder, checkpoints, line);
+    const bool goes_on = checkpoints > 0 || is_folder(folder);
+    std::unique_ptr<Stretch> stretch;
+    if (terms.checkpoint && terms.checkpoint->is_dmtcp()) {
+        stretch = std::make_unique<Imaging>(terms, folder, support_folder(run_directory), checkpoints, line);
+    } else {
+        stretch = std::make_unique<OwnSaving>(terms, folder, checkpoints, line);
+    }
+    if (goes_on) line.files.appends = {true, true};
+    return stretch;
 }
 
 Outcome Stretch::judge(Outcome plain, unsigned status, const Remark& remark) {

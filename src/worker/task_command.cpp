@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "software/binaries.hpp"
 #include "software/container.hpp"
 #include "software/task_variables.hpp"
 #include "util/error.hpp"
@@ -144,7 +145,11 @@ void TaskCommand::fence_in(const RunHandle& run, const Trial& trial, Environment
     if (!run.spec.has_copy()) workdir_ = mirror_folder(directory) + real_path(workdir_).value_or(workdir_);
     Strings writable{directory, own_folder_, "/dev", "/proc"};
     for (auto& folder : writable) folder = real_path(folder).value_or(folder);
-    if (trial.is_confined && wrapper_.empty()) rules_ = File(platform::rules_to_write_only_in(writable));
+    if (trial.is_confined && wrapper_.empty()) {
+        rules_ = File(platform::rules_to_write_only_in(writable));
+        // A copy of the project holds no links to the originals.
+        lacks_rules_ = !rules_.is_open() && !run.spec.has_copy();
+    }
     add_library(environment, trial.library);
     environment["FERRY_DIVERT"] = diverted_folder(writable[0]);
     environment["FERRY_WRITABLE"] = join(writable, "\n");
@@ -238,6 +243,9 @@ pid_t TaskCommand::start(Line line, SpawnRequest request) {
     const auto arguments = exec_array(words);
     if (input.is_open()) request.input = input.fd();
     request.program = program_for(words.at(0)).c_str();
+    if (lacks_rules_ && bypasses_c_library(request.program))
+        throw SystemError("keep a static or Go program's trial from your files, as this kernel has no Landlock",
+                          ENOTSUP);
     request.arguments = arguments.data();
     request.environment = environment_.data();
     request.folder = workdir_.c_str();

@@ -52,6 +52,7 @@ private:
     Parameters parameters_;
     std::optional<Original> original_;
     std::vector<Sample> samples_;
+    bool lacks_rules_ = false;
     File rules_;
     Strings parameter_prefixes_;  // empty for a value that is not passed on
     Strings wrapper_;

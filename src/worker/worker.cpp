@@ -47,6 +47,8 @@ void Worker::work() {
         sync_at_ = now() + tunable::kSyncInterval;
         if (!unstarted_.empty()) parts_.repair_soon(false);
         while (!gone_) turn();
+        // The runner removes what a result outdates at the sync after that result's own.
+        if (run_.ledger().terms().checkpoint) sync();
     } catch (const SystemError& error) {
         if (!error.disk_full()) throw;
         give_up_for_space();

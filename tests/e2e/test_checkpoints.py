@@ -68,6 +68,52 @@ def test_resume_goes_on_from_the_checkpoint(ferry):
     assert ferry.logs() == "first\nsecond\n"
 
 
+LOOP = """
+    state <- ferry::ferry_restore(0)
+    while (state < 40) {
+      state <- state + 1
+      cat(state, "\\n", sep = "")
+      Sys.sleep(0.1)
+      ferry::ferry_checkpoint(state)
+    }
+"""
+
+
+def test_a_shell_script_that_hides_the_status_of_r_does_not_end_the_task(ferry):
+    ferry.write("loop.R", LOOP)
+    ferry.run(ferry.write("job.sh", "Rscript loop.R | cat"), "--checkpoint", "signal", *STRETCH)
+    assert ferry.logs() == numbers(40) and ferry.column("attempts")[0] > 1
+
+
+def test_a_failure_of_its_own_costs_a_task_no_checkpoint(ferry):
+    ferry.write("faulty.sh", """
+        [[ -e $FERRY_CHECKPOINT_DIR/saved ]] || { echo from the start; touch "$FERRY_CHECKPOINT_DIR/saved"; }
+        exit 1
+    """)
+    ferry.run("faulty.sh", "--checkpoint", "signal", "--retries", 2, code=1)
+    assert (ferry.logs(), ferry.column("attempts")) == ("from the start\n", [3])
+
+
+def test_a_signal_to_the_worker_is_a_warning_too(ferry):
+    ferry.write("early.sh", """
+        [[ ! -e $FERRY_CHECKPOINT_DIR/saved ]] || exit 0
+        kill -USR1 $PPID
+        until [[ -e $FERRY_CHECKPOINT_DUE ]]; do sleep 0.05; done
+        touch "$FERRY_CHECKPOINT_DIR/saved"
+        exit 85
+    """)
+    ferry.run("early.sh", "--checkpoint", "signal")
+    assert ferry.column("attempts") == [2]
+
+
+def test_an_old_dmtcp_is_refused_before_the_queue(ferry):
+    old = ferry.work / ferry.write("old/dmtcp_launch", "#!/bin/sh\necho 'dmtcp_launch (DMTCP) 2.6.0'\n")
+    old.chmod(0o755)
+    ferry.env["PATH"] = f"{old.parent}:{ferry.env['PATH']}"
+    assert "needs DMTCP 4" in ferry("run", "--checkpoint", "dmtcp", "--", "true", code=2).err
+    ferry.assert_no_run()
+
+
 def test_85_is_a_plain_failure_without_the_option(ferry):
     ferry.run("--", "sh", "-c", "exit 85", code=1)
     assert (ferry.column("reason"), ferry.column("attempts")) == (["exit"], [1])
@@ -96,9 +142,15 @@ def test_dmtcp_carries_a_shell_pipeline_with_its_output_and_files_whole(ferry):
 
 def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry):
     dmtcp.put_on_path(ferry)
-    ferry.write("plain.sh", """
-        for i in $(seq 60); do echo $i; sleep 0.1; ((i != 50)) || mkdir crashed 2>/dev/null && ((i == 50)) && exit 1; done
-        exit 0
+    ferry.write("plain.sh", """\
+        #!/bin/bash
+        #SBATCH --output=own.txt --error=errors.txt
+        for i in $(seq 60); do
+          echo $i
+          sleep 0.1
+          ((i != 50)) || ! mkdir crashed 2>/dev/null || exit 1
+        done
     """)
-    ferry.run("plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1)
-    assert ferry.logs() == numbers(60)
+    watched = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1).out
+    assert (ferry.work / "crashed").exists()
+    assert watched == ferry.logs() == (ferry.work / "own.txt").read_text() == numbers(60)

@@ -30,6 +30,23 @@ def test_the_smallest_and_largest_input_files_are_tried(ferry):
     assert "core-hours" in text and "-- cat '{file}'" in text
 
 
+@pytest.mark.parametrize("path, each, argument", [
+    ("data/{}.txt", "key=10..39", "data/{key}.txt"),
+    ("data/{}.txt", "key=10..39", "--in=data/{key}.txt"),
+    ("data/{}/reads.txt", "key=data/*", "{key}"),
+])
+def test_an_input_may_be_a_folder_or_named_within_an_argument(ferry, path, each, argument):
+    for number in range(10, 40):
+        ferry.write(path.format(number), "x" * {17: 1, 23: 9000}.get(number, 100 + number))
+    samples = ferry.json("estimate", "--each", each, "--", "echo", argument)["samples"]
+    assert [sample["task"] for sample in samples[:2]] == [8, 14]
+
+
+def test_a_sample_that_lacks_memory_raises_the_proposal(ferry):
+    found = ferry.json("estimate", ferry.write("hold.py", HOLD), "--each", "size=10,400", "--mem", "100M", code=1)
+    assert found["mem_bytes"] > 200 * MIB and "ran out of memory" in found["warnings"][0]
+
+
 def test_a_brief_peak_in_a_child_is_seen(ferry):
     spike = f"{sys.executable} -c \"b'x' * (300 << 20)\""
     found = ferry.json("estimate", ferry.write("late.sh", f"sleep 1; {spike}; sleep 0.2"))
@@ -71,6 +88,7 @@ def test_a_failing_sample_keeps_its_log(ferry):
     assert "broken" in result.err and "ferry run" not in result.out
     assert "broken" in ferry("logs", "last").err
     assert "trial" in ferry("resume", "last", code=2).err
+    assert "trial" in ferry("run", "--after", "last", "--", "true", code=2).err
 
 
 def test_a_trial_changes_no_file_and_reads_what_it_wrote(ferry):
@@ -88,6 +106,22 @@ def test_a_trial_changes_no_file_and_reads_what_it_wrote(ferry):
     ferry("estimate", "vandal.R")
     assert {path: path.read_text() for path in kept} == kept
     assert not (ferry.work / "fresh").exists()
+
+
+def compiled(ferry, body, *options):
+    ferry.write("main.c", f"#include <stdio.h>\nint main(void) {{ {body} }}\n")
+    ferry.shell("gcc", "main.c", "-o", "program", *options)
+    return "./program"
+
+
+def test_a_static_program_cannot_reach_a_large_output(ferry):
+    ferry.write("large.bin", "x" * 5 * MIB)
+    ferry("estimate", "--", compiled(ferry, 'return !fopen("large.bin", "w");', "-static"), code=1)
+    assert (ferry.work / "large.bin").stat().st_size == 5 * MIB
+
+
+def test_a_trial_may_have_a_nameless_file(ferry):
+    assert ferry.json("estimate", "--", compiled(ferry, "return !tmpfile();"))["samples"][0]["state"] == "finished"
 
 
 @pytest.mark.parametrize("options, words", [

@@ -67,6 +67,11 @@ TEST(Sizing, WhatIsPrintedIsNeverLessThanWhatWasMeasured) {
     }
 }
 
+TEST(Sizing, CoresAreThoseThatWereBusy) {
+    const auto cores = [](Seconds cpu_seconds) { return sizing_for({{1, 100, 100}, cpu_seconds, kGiB}, 8, 0).cpus; };
+    EXPECT_EQ((std::array{cores(5), cores(120), cores(190), cores(350), cores(900)}), (std::array{1U, 1U, 2U, 4U, 8U}));
+}
+
 TEST(Growth, TheRangeHoldsTheTruthDespiteNoise) {
     sim::Dice dice(2);
     for (const double exponent : {1.0, 2.0, 3.0}) {

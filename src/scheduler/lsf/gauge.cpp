@@ -121,7 +121,7 @@ public:
 
     Usage usage(const std::string& id) override {
         auto text = inquiry_.answer({"bjobs", "-l", id});
-        if (!contains(text, "Job <")) text = inquiry_.answer({"bhist", "-l", id});
+        if (!contains(text, "Job <")) text = inquiry_.answer({"bhist", "-n", "0", "-l", id});
         Usage usage{.unknown = {"LSF samples memory, so it can miss a brief peak."}};
         for (const auto& [listed, events] : read_accounts(text)) {
             const auto ask = ask_in(events);
@@ -190,7 +190,11 @@ private:
     [[nodiscard]] std::vector<QueuedJob> read_jobs(Jobs wanted) const {
         std::vector<QueuedJob> jobs;
         Strings own;
-        const auto text = inquiry_.answer({"bjobs", "-u", "all", "-w"});
+        const Strings listing{"bjobs", "-u", "all", "-w"};
+        const auto result = inquiry_.ask(listing);
+        // Some versions call an empty queue a failure.
+        const auto text =
+            contains(result.output + result.errors, "No unfinished job") ? "" : output_of(listing, result);
         for (const auto line : lines_of(text)) {
             const auto listed = read_bjobs(line);
             if (listed.empty() || is_final(listed[0].state)) continue;

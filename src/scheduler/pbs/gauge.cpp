@@ -81,7 +81,9 @@ public:
             queue.is_closed |= lowercase(records[i]["started"]) == "false";
         }
         load.nodes = read_nodes(inquiry_.demand({"pbsnodes", "-a"}), queues);
-        for (const auto& record : read_records(inquiry_.demand({"qstat", "-f"}), "Job Id:")) add_job(record, load.jobs);
+        // Torque's record of an array does not count its elements.
+        const auto jobs = inquiry_.demand(is_torque_ ? Strings{"qstat", "-f", "-t"} : Strings{"qstat", "-f"});
+        for (const auto& record : read_records(jobs, "Job Id:")) add_job(record, load.jobs);
         const auto has_estimate = [](const QueuedJob& job) { return job.starts_in >= 0; };
         if (std::ranges::any_of(load.jobs, has_estimate)) load.passing = Passing::if_it_ends_in_time;
         load.unknown.emplace_back(

@@ -43,6 +43,7 @@ errors() {
 fail() {
   printf 'ferry: %s\n' "$1" >&3
   [[ -z $work ]] || errors >&3
+  [[ $1 != 'the restart failed'* ]] || echo '  try: ferry resume, on a node like the last; or ferry run, to begin anew' >&3
   exit 99
 }
 

@@ -35,6 +35,7 @@ def test_auto_prefers_the_cluster_that_has_the_data_and_the_better_account(lapto
         slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=-1")
     assert cluster == "b" and "30M to send" in why and "Chose the account def-bob" in why
     assert "Chose the account" not in chosen(laptop, "--account", "def-alice", "--", "true")[1]
+    assert "Chose the account" not in chosen(laptop, laptop.write("own.sh", "#!/bin/sh\n#SBATCH -A def-alice\ntrue\n"))[1]
 
 
 def test_auto_and_capacity_never_ask_for_a_code(laptop):
@@ -56,3 +57,18 @@ def test_a_trial_on_a_cluster_brings_nothing_home_and_a_report_comes(ferry):
     assert (ferry.files(), ferry.read("out.txt")) == (["job.sh", "out.txt"], "precious\n")
     ferry.run("job.sh")
     assert ferry.json("report", "last")["seconds"]["count"] == 1
+
+
+def test_a_failed_trial_has_nothing_to_fetch(ferry):
+    ferry.write("out.txt", "precious\n")
+    ferry("estimate", ferry.write("job.sh", "echo new >out.txt; exit 1\n"), code=1)
+    assert "trial" in ferry("fetch", "last", code=2).err
+    ferry("clean", "last")
+    assert ferry.read("out.txt") == "precious\n"
+
+
+def test_an_estimate_on_one_cluster_sizes_a_run_on_another(laptop, alice):
+    laptop.add("a", scheduler=None, workspace=str(alice.folder("a")))
+    laptop.add("b", scheduler=None, workspace=str(alice.folder("b")))
+    laptop("estimate", laptop.write("job.sh", "true\n"), "--on", "a")
+    assert "history (its estimate)" in laptop("run", "job.sh", "--on", "b", "--dry-run").err
