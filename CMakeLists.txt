@@ -26,7 +26,7 @@ if(MOLD AND NOT FERRY_FUZZ)
 endif()
 
 # Tasks load these into their own programs, so they have no sanitizer, and name no version of the C library.
-foreach(name divert unshare warm)
+foreach(name divert steady_heap unshare warm)
   add_library(ferry_${name} MODULE src/preload/${name}.cpp)
   target_compile_options(ferry_${name} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
     -U_FORTIFY_SOURCE)

@@ -86,7 +86,9 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
     const auto whole = std::ranges::min(
         curves, {}, [](const Curve& curve) { return std::pair(std::fmod(curve.exponent, 1) != 0, curve.misfit); });
     const auto [low, high] = std::ranges::minmax(curves, {}, &Curve::at_full);
-    Extrapolation result{whole.exponent, whole.at_full, low.at_full, high.at_full};
+    // The noise is in the factor too, and the true exponent may lie between two that were tried.
+    const auto slack = (1 + 2 * noise.share) * std::pow(std::max(reach, 1.0), 0.5 / kStepsOfOne);
+    Extrapolation result{whole.exponent, whole.at_full, low.at_full / slack, high.at_full * slack};
     if (result.high > kWidestTrusted * result.low)
         result.doubt = "the sizes are too close, or too far from the full size";
     if (seen.size() == 2) result.doubt = "two sizes cannot tell linear growth from quadratic";

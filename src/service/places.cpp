@@ -22,6 +22,10 @@ constexpr unsigned char kUnshareLibrary[] = {
 #include "unshare.so.inc"
 };
 
+constexpr unsigned char kSteadyHeapLibrary[] = {
+#include "steady_heap.so.inc"
+};
+
 constexpr unsigned char kDivertLibrary[] = {
 #include "divert.so.inc"
 };
@@ -118,6 +122,10 @@ std::string install_preload(const std::string& workspace) {
 
 std::string install_diverter(const std::string& workspace) {
     return install_library(workspace, "divert", kDivertLibrary);
+}
+
+void install_steady_heap(const std::string& path) {
+    install_executable(path, [] { return std::string(std::begin(kSteadyHeapLibrary), std::end(kSteadyHeapLibrary)); });
 }
 
 std::string install_warm_shim(const std::string& workspace) { return install_library(workspace, "warm", kWarmLibrary); }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scheduler/scheduler.hpp"
+#include "service/copies.hpp"
 #include "service/login_environment.hpp"
 #include "service/places.hpp"
 #include "software/container.hpp"
@@ -287,7 +288,12 @@ SoftwareTerms Provision::settle(const RunDirectory& directory, const std::string
     write_support({hook}, support);
     if (saves_by("dmtcp")) {
         require_usable_dmtcp(toolbox_.surroundings());
+        if (!can_share_in(workspace_)) {
+            throw bad_input("--checkpoint dmtcp cannot work while the workspace's path has a space, : or $ in it",
+                            "set `workspace` to another folder");
+        }
         write_support({support + "/dmtcp.sh"}, support);
+        install_steady_heap(support + "/steady_heap.so");
     }
     const bool may_call_r = saves_by("signal") && library_ && !library_->packages().contains("ferry");
     if (library_ && (may_call_r || (packages_ && packages_->lacks_own_package()))) {

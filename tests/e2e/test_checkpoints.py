@@ -142,9 +142,7 @@ def test_dmtcp_carries_a_shell_pipeline_with_its_output_and_files_whole(ferry):
 
 def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry):
     dmtcp.put_on_path(ferry)
-    ferry.write("plain.sh", """\
-        #!/bin/bash
-        #SBATCH --output=own.txt --error=errors.txt
+    ferry.write("plain.sh", """\n#SBATCH --output=own.txt --error=errors.txt
         for i in $(seq 60); do
           echo $i
           sleep 0.1
@@ -154,3 +152,10 @@ def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry)
     watched = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1).out
     assert (ferry.work / "crashed").exists()
     assert watched == ferry.logs() == (ferry.work / "own.txt").read_text() == numbers(60)
+
+
+def test_dmtcp_restores_a_growing_heap_again_and_again(ferry):
+    dmtcp.put_on_path(ferry)
+    ferry.write("grow.R", 'kept <- list(); for (i in 1:300) { kept[[i]] <- as.list(1:2000); Sys.sleep(0.03) }; cat(i)')
+    ferry.run("grow.R", "--checkpoint", "dmtcp", "--checkpoint-every", "1s")
+    assert ferry.logs() == "300" and ferry.column("attempts")[0] > 6

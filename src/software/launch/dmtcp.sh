@@ -27,6 +27,7 @@ from=$1 to=$2 here=$(pwd -P)
 shift 2
 [[ -z $from || $from == /* ]] || from=$here/$from
 [[ $to == /* ]] || to=$here/$to
+library=${0%/*}/steady_heap.so
 # DMTCP restores a working folder only if it is below the one in which dmtcp_launch started, which cannot be /.
 top=${here#/}
 top=/${top%%/*}
@@ -226,6 +227,7 @@ start_coordinator
 
 if [[ -z $from ]]; then
   cd "$top" || fail "DMTCP cannot start in $top"
+  environment+=("LD_PRELOAD=${LD_PRELOAD:+$LD_PRELOAD:}$library")
   # shellcheck disable=SC2016 # the inner shell expands it
   become dmtcp_launch --no-gzip "$BASH" -pc 'cd -P -- "$1" && shift && exec -- "$@"' ferry "$here" "$@" <&0 &
   program=$!
