@@ -33,7 +33,8 @@ def cases(seed: str, box: Sandbox) -> list[Case]:
     files = [f"{number}.txt" for number in range(12)]
     for name in files:
         (box.home / name).write_text(dice.randbytes(int(2e6 * dice.lognormvariate(0, 0.8))).hex("\n", 4))
-    swept = {"flat": 12, "skewed": 20, "random": 20, "late_spike": 2, "growing": 12, "forking": 2, "threaded": 2}
+    swept = {"flat": 12, "skewed": 20, "random": 20, "late_spike": 2, "growing": 12, "forking": 2,
+             "threaded": 2}
     return [
         *(Case(kind, [*PYTHON, kind, seed], tasks(count)) for kind, count in swept.items()),
         Case("regression", [*R, "regression", seed], tasks(8)),
@@ -73,13 +74,16 @@ def try_case(case: Case, box: Sandbox) -> tuple[bool, float]:
     limits = ["--mem", f"{found['mem_bytes'] // 1024}K", "--time", f"{found['time_seconds']}s",
               "--cpus", str(found["cpus"])]
     run = subprocess.run([PROGRAM, "run", "--on", "local", "--json", "--keep-going", *limits, *sweep, "--",
-                          *case.command], cwd=box.home, env=box.env, stdin=subprocess.DEVNULL, capture_output=True)
+                          *case.command], cwd=box.home, env=box.env, stdin=subprocess.DEVNULL,
+                         capture_output=True)
     killed = json.loads(run.stdout)["tasks"]["failed"]
     longest = max(row["seconds"] for row in box.ferry("tasks", "last")[1])
     peak = max(true_peak([*case.command, value], box) for value in case.values)
     ratio = found["mem_bytes"] / peak
-    figure(case.name, f"{ratio:.2f} x", f"of {megabytes(peak)}; {found['time_seconds']} s for {longest:.1f} s; "
-           f"{found['cpus']} of {len(os.sched_getaffinity(0))} cores" + (f"; {killed} KILLED" if killed else ""))
+    figure(case.name, f"{ratio:.2f} x",
+           f"of {megabytes(peak)}; {found['time_seconds']} s for {longest:.1f} s; "
+           f"{found['cpus']} of {len(os.sched_getaffinity(0))} cores"
+           + (f"; {killed} KILLED" if killed else ""))
     return killed == 0, ratio
 
 
@@ -91,5 +95,6 @@ def measure(rounds: int) -> None:
             results += [try_case(case, box) for case in cases(seed, box)]
     spared = sum(is_whole for is_whole, _ in results)
     middle = median(ratio for _, ratio in results)
-    figure("cases with no task killed", f"{spared} of {len(results)}", target(spared >= 0.95 * len(results), "95%"))
+    figure("cases with no task killed", f"{spared} of {len(results)}",
+           target(spared >= 0.95 * len(results), "95%"))
     figure("median request", f"{middle:.2f} x", target(middle <= 1.3, "at most 1.3 x"))

@@ -7,6 +7,7 @@
 namespace ferry {
 namespace {
 
+constexpr std::size_t kMostNamed = 6;
 constexpr Seconds kAtOnce = 30;
 constexpr double kNearTarget = 1.25;
 
@@ -43,6 +44,10 @@ std::string verdict_on(const Capacity& capacity) {
         if (stock.obstacle.empty() && stock.room > 0) roomy.push_back(printable(stock.queue.name));
         if (stock.starts_in >= 0 && (soonest == nullptr || stock.starts_in + kAtOnce < soonest->starts_in))
             soonest = &stock;
+    }
+    if (const auto count = roomy.size(); count > kMostNamed) {
+        roomy.resize(kMostNamed - 1);
+        roomy.push_back(fmt::format("and {} more", count - roomy.size()));
     }
     auto verdict = roomy.empty() ? "fits nowhere now." : fmt::format("fits now in {}.", join(roomy, ", "));
     if (soonest == nullptr) return verdict;

@@ -28,7 +28,8 @@ def test_each_task_is_warned_and_goes_on_from_its_own_folder(ferry):
 
 
 def test_a_waiting_run_shows_every_stretch_once(ferry):
-    assert ferry("run", ferry.write("count.sh", COUNTER), 30, "--checkpoint", "signal", *STRETCH).out == numbers(30)
+    ferry.write("count.sh", COUNTER)
+    assert ferry("run", "count.sh", 30, "--checkpoint", "signal", *STRETCH).out == numbers(30)
 
 
 @pytest.mark.parametrize("body", ["exit 85", 'echo same >"$FERRY_CHECKPOINT_DIR/state"; exit 85'])
@@ -132,7 +133,8 @@ def test_what_cannot_work_is_refused(ferry, options, words):
 
 def test_dmtcp_carries_a_shell_pipeline_with_its_output_and_files_whole(ferry):
     dmtcp.put_on_path(ferry)
-    ferry.write("plain.sh", "for i in $(seq 60); do echo $i; echo $i >&3; sleep 0.1; done 3>made.txt | cat; exit 7")
+    ferry.write("plain.sh",
+                "for i in $(seq 60); do echo $i; echo $i >&3; sleep 0.1; done 3>made.txt | cat; exit 7")
     ferry.run("plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "2s", code=1)
     [task] = ferry.tasks()
     assert task["attempts"] >= 3 and task["exit_code"] == 7
@@ -149,13 +151,13 @@ def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry)
           ((i != 50)) || ! mkdir crashed 2>/dev/null || exit 1
         done
     """)
-    watched = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1).out
+    watched = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1)
     assert (ferry.work / "crashed").exists()
-    assert watched == ferry.logs() == (ferry.work / "own.txt").read_text() == numbers(60)
+    assert watched.out == ferry.logs() == (ferry.work / "own.txt").read_text() == numbers(60)
 
 
 def test_dmtcp_restores_a_growing_heap_again_and_again(ferry):
     dmtcp.put_on_path(ferry)
-    ferry.write("grow.R", 'kept <- list(); for (i in 1:300) { kept[[i]] <- as.list(1:2000); Sys.sleep(0.03) }; cat(i)')
+    ferry.write("grow.R", "cat(length(lapply(1:300, function(i) { Sys.sleep(0.03); as.list(1:2000) })))")
     ferry.run("grow.R", "--checkpoint", "dmtcp", "--checkpoint-every", "1s")
     assert ferry.logs() == "300" and ferry.column("attempts")[0] > 6

@@ -43,7 +43,8 @@ def test_an_input_may_be_a_folder_or_named_within_an_argument(ferry, path, each,
 
 
 def test_a_sample_that_lacks_memory_raises_the_proposal(ferry):
-    found = ferry.json("estimate", ferry.write("hold.py", HOLD), "--each", "size=10,400", "--mem", "100M", code=1)
+    ferry.write("hold.py", HOLD)
+    found = ferry.json("estimate", "hold.py", "--each", "size=10,400", "--mem", "100M", code=1)
     assert found["mem_bytes"] > 200 * MIB and "ran out of memory" in found["warnings"][0]
 
 
@@ -55,7 +56,8 @@ def test_a_brief_peak_in_a_child_is_seen(ferry):
 
 def test_processes_that_hold_memory_together_are_added_up(ferry):
     ferry.write("hold.py", HOLD.replace("0.3", "2"))
-    found = ferry.json("estimate", ferry.write("three.sh", f"for i in 1 2 3; do {sys.executable} hold.py 80 & done; wait"))
+    ferry.write("three.sh", f"for i in 1 2 3; do {sys.executable} hold.py 80 & done; wait")
+    found = ferry.json("estimate", "three.sh")
     assert 240 * MIB < found["mem_bytes"] < 340 * MIB
 
 
@@ -64,7 +66,8 @@ def test_cores_are_those_used_and_not_those_offered(ferry):
 
 
 def test_scaling_extrapolates_memory_with_a_range(ferry):
-    found = ferry.json("estimate", ferry.write("hold.py", HOLD), "--scale", "size=20,40,80,160", "--full", 4000)
+    ferry.write("hold.py", HOLD)
+    found = ferry.json("estimate", "hold.py", "--scale", "size=20,40,80,160", "--full", 4000)
     growth = found["memory_growth"]
     assert growth["exponent"] == pytest.approx(1, abs=0.1)
     assert growth["low"] <= 4010 * MIB <= growth["high"] * 1.01
@@ -121,7 +124,8 @@ def test_a_static_program_cannot_reach_a_large_output(ferry):
 
 
 def test_a_trial_may_have_a_nameless_file(ferry):
-    assert ferry.json("estimate", "--", compiled(ferry, "return !tmpfile();"))["samples"][0]["state"] == "finished"
+    found = ferry.json("estimate", "--", compiled(ferry, "return !tmpfile();"))
+    assert found["samples"][0]["state"] == "finished"
 
 
 @pytest.mark.parametrize("options, words", [

@@ -16,7 +16,8 @@ def test_asked_stands_against_used_with_the_outlier_named(ferry):
     assert [outlier["params"] for outlier in memory["outliers"]] == [{"year": "1987"}]
     assert max(peaks) < found["next"]["mem_bytes"] < 1.3 * max(peaks)
     hours = found["core_hours"]
-    assert 0 < hours["used"] < hours["billed"] and abs(hours["used"] + hours["wasted"] - hours["billed"]) < 1e-9
+    assert 0 < hours["used"] < hours["billed"]
+    assert abs(hours["used"] + hours["wasted"] - hours["billed"]) < 1e-9
 
     text = ferry("report", "last").out
     for words in "queue wait", "####", "task 8 year=1987", "wasted", "Next time: --mem":

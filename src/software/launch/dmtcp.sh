@@ -184,7 +184,7 @@ listing() { (cd "$1" && find . -mindepth 1 -type f ! -name 'complete*' -printf '
 # Checks the images by their headers: a process that died while they were written leaves the others none the wiser.
 seal() {
   local image pid root count trouble partial=("$to"/*.temp)
-  ((${#partial[@]} == 0)) && [[ $status == 0 && -e $work/dmtcp_restart_script.sh ]] ||
+  [[ ${#partial[@]} == 0 && $status == 0 && -e $work/dmtcp_restart_script.sh ]] ||
     fail "the checkpoint could not be written to $to ($(df -Pk "$to" | awk 'END { print $4 }')K are free there)"
   # DMTCP now and then loses a process, and its restored parent would take that for a success.
   for pid in $(<"$work/lasting"); do

@@ -28,7 +28,8 @@ writeLines(format(state$total, digits = 17), "total.txt")
 """
 
 
-@pytest.mark.parametrize("method, script", [("signal", SAVING), ("dmtcp", UNCHANGED)], ids=["signal", "dmtcp"])
+@pytest.mark.parametrize("method, script", [("signal", SAVING), ("dmtcp", UNCHANGED)],
+                         ids=["signal", "dmtcp"])
 def test_a_loop_goes_on_through_three_time_limits(ferry, site, method, script):
     if method == "dmtcp":
         dmtcp.put_on_path(ferry)

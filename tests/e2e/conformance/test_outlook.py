@@ -31,7 +31,8 @@ def test_share_explains_a_held_job_and_says_what_it_cannot_tell(ferry, site):
     [found] = ferry.json("share", "--job", held)
     assert found["accounts"] or found["unknown"]
     [job] = found["jobs"]
-    assert whole(job["id"]) == whole(held) and "hold" in job["reason"] and "Backfill would not" in job["backfill"]
+    assert whole(job["id"]) == whole(held) and "hold" in job["reason"]
+    assert "Backfill would not" in job["backfill"]
     assert "is waiting" in ferry("share", "--job", 999999, code=2).err
 
 

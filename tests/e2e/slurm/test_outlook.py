@@ -22,14 +22,15 @@ def test_the_counts_are_sinfos_and_a_node_counts_once(ferry, slurm):
     sleeper(slurm, "--array=1-5", "--partition=gpubase_b1", "--gres=gpu:2")
     sleeper(slurm, "--hold")
     [found] = ferry.json("capacity", "--cpus", 8, "--time", "5h")
-    assert (four(found["cpus"]), four(found["nodes"]), four(found["gpus"])) == ("3/21/8/32", "1/2/1/4", "1/1/0/2")
+    assert [four(found[kind]) for kind in ("cpus", "nodes", "gpus")] == ["3/21/8/32", "1/2/1/4", "1/1/0/2"]
     queues = {queue["name"]: queue for queue in found["queues"]}
     by_sinfo = dict(line.split() for line in slurm.alice("sinfo", "-h", "-o", "%R %C").splitlines())
     assert {name: four(queue["cpus"]) for name, queue in queues.items()} == by_sinfo
     assert (found["waiting_jobs"], queues["gpubase_b1"]["waiting_jobs"]) == (5, 5)
     assert queues["cpubase_b1"]["fit"]["obstacle"] == "over its time limit"
     long = queues["cpubase_b2"]
-    assert (long["max_seconds"], long["fit"]["room"]) == (12 * 3600, 1) and long["fit"]["starts_in_seconds"] < 60
+    assert (long["max_seconds"], long["fit"]["room"]) == (12 * 3600, 1)
+    assert long["fit"]["starts_in_seconds"] < 60
 
 
 def test_a_job_that_does_not_fit_now_is_told_when_it_would_start(ferry, slurm):
@@ -61,7 +62,8 @@ def test_accounts_have_sshares_priorities(ferry, slurm):
     assert {own["name"]: own["priority"] for own in found["accounts"]} == pytest.approx(
         {name: float(priority) for name, priority in (row.split("|") for row in rows)}, abs=0.3)
     assert all(0 < own["target"] <= 0.5 and own["meaning"] for own in found["accounts"])
-    assert {"def-bob": 2} == {group["name"]: group["running_cpus"] for group in found["heaviest"] if group["running_cpus"]}
+    busy = {group["name"]: group["running_cpus"] for group in found["heaviest"] if group["running_cpus"]}
+    assert busy == {"def-bob": 2}
 
 
 def test_an_arrays_memory_is_reported_while_it_runs_and_afterwards(ferry, slurm):
@@ -71,7 +73,8 @@ def test_an_arrays_memory_is_reported_while_it_runs_and_afterwards(ferry, slurm)
     def report_if(state):
         result = ferry("report", array, "--json", code=(0, 2))
         found = result.code == 0 and ferry.json("report", array)
-        return found and found["state"] == state and (found["mem_bytes"] or {}).get("most", 0) > 200 * MIB and found
+        is_measured = found and (found["mem_bytes"] or {}).get("most", 0) > 200 * MIB
+        return is_measured and found["state"] == state and found
 
     ferry.until(lambda: report_if("running"), "a live measure")
     found = ferry.until(lambda: report_if("completed"), "the accounts")

@@ -35,7 +35,8 @@ def test_auto_prefers_the_cluster_that_has_the_data_and_the_better_account(lapto
         slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=-1")
     assert cluster == "b" and "30M to send" in why and "Chose the account def-bob" in why
     assert "Chose the account" not in chosen(laptop, "--account", "def-alice", "--", "true")[1]
-    assert "Chose the account" not in chosen(laptop, laptop.write("own.sh", "#!/bin/sh\n#SBATCH -A def-alice\ntrue\n"))[1]
+    own = laptop.write("own.sh", "#!/bin/sh\n#SBATCH -A def-alice\ntrue\n")
+    assert "Chose the account" not in chosen(laptop, own)[1]
 
 
 def test_auto_and_capacity_never_ask_for_a_code(laptop):
