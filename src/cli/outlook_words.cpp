@@ -76,7 +76,7 @@ void add_own(const Standing& standing, Strings& lines) {
         "  The target is the part of the cluster that is meant for it; use is its part of what was used lately.");
     if (standing.half_life > 0)
         lines.push_back(fmt::format("  Past use counts half as much after {}.", format_span(standing.half_life)));
-    lines.emplace_back("  You are charged for what you ask for, so asking for less raises it: see ferry report.");
+    lines.emplace_back("  Use counts what you ask for, so asking for less raises your priority: see ferry report.");
     const auto& best = standing.own[0];
     if (standing.are_accounts && best.priority > standing.own.back().priority)
         lines.push_back(fmt::format("  Your jobs start soonest with --account {}.", printable(shell_quote(best.name))));
@@ -133,9 +133,8 @@ Strings describe(const Capacity& capacity, const std::string& cluster) {
 
 std::string meaning_of(const Share& share) {
     if (share.target < 0 || share.use < 0) return "";
-    if (share.use > kNearTarget * share.target) return "over its target, so its jobs wait behind others'";
-    return kNearTarget * share.use < share.target ? "under its target, so its jobs go ahead of others'"
-                                                  : "near its target";
+    if (share.use > kNearTarget * share.target) return "over its target, which lowers its priority";
+    return kNearTarget * share.use < share.target ? "under its target, which raises its priority" : "near its target";
 }
 
 Strings describe(const Standing& standing, const std::string& cluster) {

@@ -73,6 +73,13 @@ std::string command_to_run(const Arguments& arguments, const Estimate& estimate)
     return shell_line(words) + " " + options_for(estimate) + (rest.empty() ? "" : " -- " + shell_line(rest));
 }
 
+// A trial cannot be resumed.
+std::string for_a_trial(const std::string& next_step, std::uint32_t run) {
+    const auto first = next_step.substr(0, next_step.find('\n'));
+    if (first.starts_with("ferry logs ")) return first + "\n" + replaced(first, "ferry logs ", "ferry debug ");
+    return replaced(next_step, fmt::format("ferry resume {}", run), "ferry estimate ...");
+}
+
 Account report_on_job(const std::string& id, const Arguments& arguments) {
     check_job_id(id);
     const auto named = arguments.value("on");
@@ -93,6 +100,7 @@ Account report_on_job(const std::string& id, const Arguments& arguments) {
     for (const auto& polled : answers) {
         if (polled.problem) throw Error(*polled.problem);
     }
+    if (named == "local") throw bad_input("`local` has runs, and no jobs of other kinds", "ferry report RUN");
     const auto what = arguments.has("job") ? "job" : "run or job";
     throw bad_input(
         fmt::format("no {} {} is known; a scheduler that keeps no accounts forgets one soon after its end", what, id),
@@ -136,9 +144,7 @@ int estimate_command(const Arguments& arguments) {
         complaints.empty())
         say(fmt::format("  a longer trial: --within {}; or small sizes: --scale NAME=SMALL,...",
                         format_span(4 * trial.within)));
-    for (const auto& [what, next_step] : complaints)
-        say_error(what, contains(next_step, "ferry resume") ? fmt::format("ferry logs {} --failed", kept.value_or(0))
-                                                            : next_step);
+    for (const auto& [what, next_step] : complaints) say_error(what, for_a_trial(next_step, kept.value_or(0)));
     if (was_interrupted) return kExitDetached;
     return kept || estimate.sizing.time == 0 ? kExitFailed : 0;
 }

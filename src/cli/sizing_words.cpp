@@ -37,13 +37,14 @@ void add_indented(Strings& lines, const Strings& more) {
 
 Strings evidence_of(const Estimate& estimate) {
     std::vector<Strings> rows{{"task", "time", "memory", "cores", "", ""}};
-    for (const auto& one : estimate.samples) {
+    for (TaskId task = 0; const auto& one : estimate.samples) {
+        ++task;
         if (one.fate == Fate::unstarted) continue;
         const auto pick = one.sample.pick;
         const auto remark = one.fate != Fate::finished                     ? name_of(one.fate)
                             : pick == Pick::spread || pick == Pick::scaled ? ""
                                                                            : name_of(pick);
-        rows.push_back({std::to_string(one.sample.task), format_span(one.seconds), format_size(one.peak),
+        rows.push_back({std::to_string(task), format_span(one.seconds), format_size(one.peak),
                         as_cores(one.seconds > 0 ? one.cpu_seconds / one.seconds : 0),
                         parameters_of(estimate.names, one.sample.values),
                         remark.empty() ? "" : "(" + replaced(std::string(remark), "_", " ") + ")"});
@@ -110,7 +111,10 @@ Strings describe(const Estimate& estimate, const std::string& command) {
     if (estimate.memory_growth) lines.push_back(growth_of("Memory", *estimate.memory_growth, estimate, as_size));
     append(lines, estimate.notes);
     if (estimate.sizing.time == 0) return lines;
-    append(lines, {"", "Ask for " + as_options(estimate.sizing),
+    const auto was_cut_off = [](const Measurement& one) { return one.fate == Fate::unfinished || one.lacked_memory; };
+    append(lines, {"",
+                   (std::ranges::any_of(estimate.samples, was_cut_off) ? "Ask for at least " : "Ask for ") +
+                       as_options(estimate.sizing),
                    fmt::format("{} should take {} core-hours.", counted(estimate.tasks, "task"),
                                as_hours(estimate.core_hours * kHour)),
                    "", "  " + printable(command)});

@@ -35,7 +35,8 @@ Estimated run_trial(Link& link, const Wish& wish, Dialogue& dialogue,
     link.ask(op::Remove{ref_of(run)});
     forget_run(run);
     if (result.estimate.sizing.time > 0 && result.estimate.warnings.empty())
-        keep_in_history(history_key(wish), {result.estimate.sizing, "its estimate", calendar_time()});
+        keep_in_history(history_key(wish),
+                        {result.estimate.sizing, "its estimate", calendar_time(), result.estimate.task_time});
     return result;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+
 #include "model/job.hpp"
 #include "model/site.hpp"
 
@@ -63,6 +65,7 @@ struct QueuedJob {
     Seconds waited = -1;
     std::string reason;
     bool is_at_a_limit = false;  // free cores would not start it
+    bool is_size_known = true;
 };
 
 // Whether a job may pass those ahead of it, where it fits.
@@ -74,7 +77,8 @@ struct Load {
     std::vector<QueuedJob> jobs;
     std::string user;  // who asked
     Passing passing = Passing::untold;
-    Strings unknown;  // what this scheduler cannot tell, in sentences
+    Strings unknown;                            // what this scheduler cannot tell, in sentences
+    std::map<std::string, std::string> routes;  // the queues, between commas, that a routing queue leads to
 };
 
 struct Share {

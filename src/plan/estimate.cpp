@@ -14,6 +14,7 @@ constexpr Noise kMemoryNoise{0.01, kMiB};
 constexpr double kAlike = 1.1;
 constexpr double kLongestTail = 2;      // times the largest sample
 constexpr double kUnfinishedGuess = 3;  // times what an unfinished sample had taken
+constexpr double kUnfinishedMost = 100;
 
 using Measure = double (*)(const Measurement&);
 double seconds_of(const Measurement& one) { return one.seconds; }
@@ -78,10 +79,11 @@ Demand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& e
 }
 
 void allow_for_unfinished(Demand& demand, Estimate& estimate) {
-    for (const auto& one : estimate.samples) {
+    for (TaskId task = 0; const auto& one : estimate.samples) {
+        ++task;
         if (one.fate == Fate::finished || one.fate == Fate::unstarted) continue;
-        const auto which = estimate.scaled.empty() ? fmt::format("task {}", one.sample.task)
-                                                   : fmt::format("{}={:g}", estimate.scaled, one.size);
+        const auto which =
+            estimate.scaled.empty() ? fmt::format("task {}", task) : fmt::format("{}={:g}", estimate.scaled, one.size);
         if (one.fate == Fate::failed) {
             if (one.lacked_memory) demand.peak = std::max(demand.peak, 2 * peak_of(one));
             estimate.warnings.push_back(
@@ -97,6 +99,7 @@ void allow_for_unfinished(Demand& demand, Estimate& estimate) {
         demand.peak = std::max(demand.peak, peak_of(one));
         if (!is_longest) continue;
         demand.longest = kUnfinishedGuess * one.seconds;
+        demand.worst_time = std::max(demand.worst_time, kUnfinishedMost * one.seconds);
         demand.mean = std::max(demand.mean, one.seconds);
     }
     if (const auto count = std::ranges::count(estimate.samples, Fate::unstarted, &Measurement::fate); count > 0)
@@ -124,6 +127,7 @@ void conclude(Estimate& estimate) {
     used.peak = static_cast<Bytes>(std::min(demand.peak, 0x1p60));
     used.timing.longest = demand.longest;
     const auto& sizing = estimate.sizing = sizing_for(used, estimate.offered_cpus, estimate.ranks);
+    estimate.task_time = demand.mean;
     estimate.core_hours = demand.mean * estimate.tasks * sizing.cpus * std::max(estimate.ranks, 1U) / kHour;
     if (finished.size() < estimate.tasks || !estimate.scaled.empty()) {
         estimate.ceiling = {memory_for(std::max(2 * demand.peak, demand.worst_peak)),

@@ -37,6 +37,7 @@ struct Estimate {
     Sizing ceiling;  // for a task that is unlike the samples
     double cores_used = 0;
     double core_hours = 0;
+    Seconds task_time = 0;  // the mean
     std::optional<Extrapolation> time_growth;
     std::optional<Extrapolation> memory_growth;
     Strings notes;
@@ -46,7 +47,7 @@ struct Estimate {
         visit("names", names)("tasks", tasks)("offered_cpus", offered_cpus)("ranks", ranks)("scaled", scaled);
         visit("full_size", full_size)("samples", samples)("sizing", sizing)("ceiling", ceiling);
         visit("cores_used", cores_used)("core_hours", core_hours)("time_growth", time_growth);
-        visit("memory_growth", memory_growth)("notes", notes)("warnings", warnings);
+        visit("memory_growth", memory_growth)("notes", notes)("warnings", warnings)("task_time", task_time);
     }
 };
 

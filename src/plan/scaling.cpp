@@ -90,7 +90,7 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
     const auto slack = (1 + 2 * noise.share) * std::pow(std::max(reach, 1.0), 0.5 / kStepsOfOne);
     Extrapolation result{whole.exponent, whole.at_full, low.at_full / slack, high.at_full * slack};
     if (result.high > kWidestTrusted * result.low)
-        result.doubt = "the sizes are too close, or too far from the full size";
+        result.doubt = "the sizes are too close together, or too far from the full one; add larger ones";
     if (seen.size() == 2) result.doubt = "two sizes cannot tell linear growth from quadratic";
     if (best.exponent == kHighestExponent)
         result.doubt = "it grows faster than the fourth power, and so by more than this";

@@ -18,7 +18,8 @@ struct Precedent {
     Sizing sizing;
     std::string source;  // "run 7", or "its estimate"
     Seconds at = 0;
-    void fields(auto& visit) { visit("sizing", sizing)("source", source)("at", at); }
+    Seconds task_time = 0;  // the mean
+    void fields(auto& visit) { visit("sizing", sizing)("source", source)("at", at)("task_time", task_time); }
 };
 
 // With the margin, and rounded up to a figure that can be typed.

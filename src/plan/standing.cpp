@@ -52,6 +52,8 @@ void judge_backfill(const QueuedJob& job, const Load& load, Seconds gap, Waiter&
     const auto usable = std::floor((gap - kSchedulingDelay) / kMinute) * kMinute;
     if (job.state == JobState::held || job.is_at_a_limit) {
         verdict = "Backfill would not start it: it does not wait for room.";
+    } else if (!job.is_size_known) {
+        verdict = "ferry has not looked up what it asks for, and so cannot tell if it would be backfilled.";
     } else if (fit.room == 0) {
         verdict = want_of_room(untimed, load);
     } else if (load.passing == Passing::never) {
@@ -83,7 +85,9 @@ std::vector<Share> best_first(std::vector<Share> shares) {
 
 std::vector<Group> heaviest_groups(const Shares& shares, const Load& load) {
     std::map<std::string, std::uint64_t> running;
+    std::map<std::string, std::uint64_t> in_queues;  // as LSF's shares are named
     for (const auto& job : load.jobs) {
+        if (job.state == JobState::running) in_queues[job.user + " in " + job.ask.queue] += job.ask.all_cpus();
         const bool by_account = !job.ask.account.empty() && (shares.are_accounts || shares.groups.empty());
         if (job.state == JobState::running)
             running[by_account ? job.ask.account : job.user] += job.count * job.ask.all_cpus();
@@ -92,7 +96,7 @@ std::vector<Group> heaviest_groups(const Shares& shares, const Load& load) {
     std::vector<Group> groups;
     for (const auto& share : shares.groups) {
         const auto held = running.extract(share.name);
-        groups.push_back({share, held ? held.mapped() : 0});
+        groups.push_back({share, held ? held.mapped() : in_queues[share.name]});
     }
     const bool knows_others = shares.groups.size() > shares.own.size();
     for (const auto& [name, cpus] : running) {
@@ -108,11 +112,18 @@ std::vector<Group> heaviest_groups(const Shares& shares, const Load& load) {
 
 Waiter waiter_for(const QueuedJob& job, const Load& load) {
     Waiter waiter{job.id, job.ask, job.reason, {}, job.starts_in};
+    const auto cores = capacity_of({.queues = load.queues, .nodes = load.nodes}, {}).all.cpus.total();
+    const auto is_too_large = [&](const QueuedJob& one) { return cores > 0 && one.ask.all_cpus() > cores; };
+    if (is_too_large(job)) {
+        waiter.backfill = fmt::format("It can never start: the whole cluster has {}.", counted(cores, "core"));
+        return waiter;
+    }
     const auto rivals = rivals_of(job.ask, load);
     std::uint64_t ahead = 0;
     Seconds gap = -1;
     for (const auto& other : load.jobs) {
-        if (&other == &job || other.state != JobState::waiting || other.is_at_a_limit || !competes(other, rivals))
+        if (&other == &job || other.state != JobState::waiting || other.is_at_a_limit || is_too_large(other) ||
+            !competes(other, rivals))
             continue;
         const bool is_older = std::pair(other.id.size(), other.id) < std::pair(job.id.size(), job.id);
         if (other.priority < job.priority || (other.priority == job.priority && job.priority >= 0 && !is_older))
@@ -120,7 +131,7 @@ Waiter waiter_for(const QueuedJob& job, const Load& load) {
         ahead += other.count;
         if (other.starts_in >= 0 && (gap < 0 || other.starts_in < gap)) gap = other.starts_in;
     }
-    if (job.priority >= 0 && job.state == JobState::waiting) waiter.ahead = ahead;
+    if (job.priority >= 0 && job.state == JobState::waiting && !job.is_at_a_limit) waiter.ahead = ahead;
     judge_backfill(job, load, gap, waiter);
     return waiter;
 }

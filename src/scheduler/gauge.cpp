@@ -12,7 +12,8 @@ std::string output_of(const Strings& words, CommandResult result) {
     if (result.ok()) return std::move(result.output);
     const auto said =
         result.timed_out ? "it took too long" : trim(result.errors.empty() ? result.output : result.errors);
-    throw Error(Blame::cluster, fmt::format("{} gave no answer: {}", words.at(0), said), "ferry doctor");
+    throw Error(Blame::cluster, fmt::format("{} gave no answer: {}", words.at(0), said.substr(0, said.find("\nusage"))),
+                "ferry doctor");
 }
 
 std::optional<Seconds> read_date(std::string_view text, std::initializer_list<const char*> formats, Seconds now) {

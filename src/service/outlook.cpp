@@ -96,8 +96,16 @@ Forecast choose_account(Gauge& gauge, Ask& ask, RunProspect& prospect) {
 Capacity capacity_here(const Setup& setup, const Choices& typed) {
     const auto scheduler = scheduler_for(setup);
     const auto gauge = scheduler->gauge();
-    const auto ask = ask_from(setup, typed);
-    auto capacity = capacity_of(gauge->load(Jobs::waiting), ask);
+    auto ask = ask_from(setup, typed);
+    const auto load = gauge->load(Jobs::waiting);
+    if (ask && load.routes.contains(ask->queue)) ask->queue = load.routes.at(ask->queue);
+    auto capacity = capacity_of(load, ask);
+    if (ask && setup.scheduler != "local")
+        capacity.unknown.emplace_back("Limits on what one user may run at once are not counted.");
+    const auto is_asked = [&](const Stock& stock) { return !ask || ask->may_use(stock.queue.name); };
+    if (ask && !ask->queue.empty() && std::ranges::none_of(capacity.queues, is_asked))
+        throw bad_input("no queue that runs jobs is called " + in_quotes(ask->queue),
+                        "ferry capacity, which lists them");
     if (ask) add_forecasts(*gauge, *ask, capacity);
     return capacity;
 }
@@ -110,9 +118,11 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
     Standing standing{best_first(shares.own), shares.are_accounts, shares.half_life, heaviest_groups(shares, load)};
     standing.unknown = shares.unknown;
     const auto whole = [](const std::string& id) { return id.substr(0, id.find_first_of("_.[")); };
+    const bool is_listed = job && std::ranges::count(load.jobs, *job, &QueuedJob::id) > 0;
     for (const auto& queued : load.jobs) {
-        const bool is_wanted =
-            job ? whole(queued.id) == whole(*job) : queued.user == load.user && queued.state == JobState::waiting;
+        const bool is_wanted = is_listed ? queued.id == *job
+                               : job     ? whole(queued.id) == whole(*job)
+                                         : queued.user == load.user && queued.state == JobState::waiting;
         if (!is_wanted || queued.state >= JobState::running) continue;
         standing.waiting_jobs += queued.count;
         const auto is_alike = [&](const Waiter& known) { return whole(known.id) == whole(queued.id); };
@@ -140,6 +150,7 @@ RunProspect prospect_here(const Proposal& proposal, const Setup& setup) {
     if (refusal && refusal->objection != Objection::too_many_jobs) return {.refusal = refusal->message};
     const auto load = gauge->load(Jobs::all);
     if (!forecast.queue.empty()) ask.queue = forecast.queue;
+    if (load.routes.contains(ask.queue)) ask.queue = load.routes.at(ask.queue);
     // A run begins with few workers while it knows nothing of its tasks, and then grows.
     const auto slots = std::max(request.intent.shape.slots, 1U);
     std::uint64_t jobs = divide_up<std::uint64_t>(

@@ -36,7 +36,7 @@ std::optional<Precedent> precedent_from(const Spec& spec, const Ledger& ledger) 
         terms.checkpoint || !terms.measures_all())
         return {};
     return Precedent{sizing_for(ledger.used, terms.cpus, terms.spread.ranks), fmt::format("run {}", spec.number),
-                     spec.created};
+                     spec.created, ledger.used.timing.mean()};
 }
 
 Remembered remember(const RunRequest& request, const std::string& command, TaskId tasks, const Site& site) {

@@ -62,10 +62,11 @@ Outgrown outgrown_in(TaskTable& table) {
 
 void tell_of_outgrown(Outgrown outgrown, Account& account) {
     if (outgrown.memory > 0)
-        account.notes.push_back(
-            fmt::format("{} of memory was too little, so more is a guess.", format_size(outgrown.memory)));
+        account.notes.push_back(fmt::format("It was killed for needing over {} of memory; how much more is a guess.",
+                                            format_size(outgrown.memory)));
     if (outgrown.time > 0)
-        account.notes.push_back(fmt::format("{} was too short, so longer is a guess.", format_span(outgrown.time)));
+        account.notes.push_back(
+            fmt::format("It was ended for needing over {}; how much longer is a guess.", format_span(outgrown.time)));
 }
 
 }  // namespace
@@ -86,7 +87,10 @@ Account report_on_run(TaskTable& table) {
     }
     const auto outgrown = outgrown_in(table);
     take_stock(uses, terms.spread.ranks, outgrown, account);
-    if (terms.checkpoint) account.next.time = 0;
+    if (terms.checkpoint) {
+        account.next.time = 0;
+        account.notes.emplace_back("The time that was asked is for one stretch, and what was used is for them all.");
+    }
     add_jobs(run, account);
     for (auto* distribution : {&account.memory, &account.time, &account.cores}) {
         for (auto& outlier : distribution->outliers) {
@@ -112,7 +116,7 @@ std::optional<Account> report_on_job(const Setup& setup, const std::string& id) 
     const auto& first = std::ranges::min(jobs, {}, [](const JobUsage& job) {
         return std::pair(job.state == JobState::completed, job.state != JobState::running);
     });
-    Account account{.title = fmt::format("job {} ({})", printable(id), printable(first.name)),
+    Account account{.title = "job " + printable(id) + (first.name.empty() ? "" : " (" + printable(first.name) + ")"),
                     .state = replaced(std::string(name_of(first.state)), "_", " "),
                     .total = jobs.size(),
                     .asked = first.asked,
@@ -129,6 +133,7 @@ std::optional<Account> report_on_job(const Setup& setup, const std::string& id) 
         if (job.state == JobState::out_of_memory) outgrown.memory = std::max(outgrown.memory, job.asked.memory);
         if (job.state == JobState::timeout) outgrown.time = std::max(outgrown.time, job.asked.time);
     }
+    if (uses.empty()) account.notes.clear();
     take_stock(uses, 0, outgrown, account);
     account.wait = distribution_of(std::move(waits), kDay);
     account.wait.outliers.clear();
@@ -136,10 +141,11 @@ std::optional<Account> report_on_job(const Setup& setup, const std::string& id) 
         for (auto& outlier : distribution->outliers) outlier.label = "job " + jobs[outlier.number].id;
     }
     const auto has_run_its_course = [](const JobUsage& job) { return job.state == JobState::completed; };
-    if (std::ranges::none_of(jobs, has_run_its_course)) {
+    const bool is_live = !std::ranges::all_of(jobs, is_final, &JobUsage::state);
+    if (is_live || std::ranges::none_of(jobs, has_run_its_course)) {
         // What it has used so far is no guide.
         account.next = {outgrown.memory > 0 ? account.next.memory : 0, outgrown.time > 0 ? account.next.time : 0};
-        if (!is_final(first.state)) account.notes.emplace_back("It has not ended, so these are its figures so far.");
+        if (is_live) account.notes.emplace_back("It has not ended, so these are its figures so far.");
     }
     tell_of_outgrown(outgrown, account);
     return account;

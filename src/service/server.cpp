@@ -325,7 +325,9 @@ private:
     }
 
     reply::RunProspect serve(const op::Foresee& asked) {
-        return {prospect_here(proposal_for(asked.request), asked.request.setup)};
+        auto prospect = prospect_here(proposal_for(asked.request), asked.request.setup);
+        if (prospect.task_time == 0) prospect.task_time = asked.request.precedent.value_or(Precedent()).task_time;
+        return {prospect};
     }
 
     reply::Files serve(const op::ListResults& asked) {

@@ -82,6 +82,15 @@ std::optional<Bytes> input_size(const CommandTemplate& command, Strings values, 
     return {};
 }
 
+void compare_with(const Site& site, Estimate& estimate) {
+    if (const auto most = site.largest_node.memory; most > 0 && estimate.sizing.memory > most)
+        estimate.warnings.push_back(
+            fmt::format("no node here has so much memory: the largest has {}", format_size(most)));
+    if (const auto most = site.max_job_time; most > 0 && estimate.sizing.time > most)
+        estimate.warnings.push_back(fmt::format("a job here may take only {}, so add --checkpoint", format_span(most)));
+    if (site.max_job_time > 0) estimate.ceiling.time = std::min(estimate.ceiling.time, site.max_job_time);
+}
+
 Fate fate_of(const TaskRow& row) {
     if (row.state == State::done) return Fate::finished;
     if (!row.last || !row.last->finished) return row.state == State::failed ? Fate::failed : Fate::unstarted;
@@ -170,6 +179,7 @@ Estimate estimate_from(TaskTable& table) {
             "ferry does not see the memory of ranks that the scheduler starts; after a run, "
             "`ferry report --job ID` tells it");
     }
+    if (!terms.site.embedded) compare_with(terms.site, estimate);
     return estimate;
 }
 

@@ -81,8 +81,7 @@ bool RPackages::is_met(const PackageWant& want) const {
 // An installed package may have lost one that it needs, though one that the script never reaches may not matter.
 std::vector<PackageWant> RPackages::unmet() const {
     auto unmet = wants_;
-    std::erase_if(unmet,
-                  [&](const auto& want) { return is_met(want) || (want.name == "ferry" && facts_.has("script")); });
+    std::erase_if(unmet, [&](const auto& want) { return is_met(want); });
     for (const auto& want : wants_) {
         for (const auto& need : library_.closure_of({want.name})) {
             if (library_.packages().contains(need) || std::ranges::count(unmet, need, &PackageWant::name) > 0) continue;
@@ -90,6 +89,8 @@ std::vector<PackageWant> RPackages::unmet() const {
                 {.name = need, .certainty = std::min(want.certainty, Certainty::maybe), .place = want.place});
         }
     }
+    // What a script needs of it is lent.
+    std::erase_if(unmet, [&](const auto& want) { return want.name == "ferry" && facts_.has("script"); });
     return unmet;
 }
 

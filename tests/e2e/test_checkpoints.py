@@ -86,6 +86,11 @@ def test_a_shell_script_that_hides_the_status_of_r_does_not_end_the_task(ferry):
     assert ferry.logs() == numbers(40) and ferry.column("attempts")[0] > 1
 
 
+def test_the_package_that_is_lent_is_not_called_missing(ferry):
+    said = ferry("run", ferry.write("short.R", "cat(ferry::ferry_restore(7))"), "--checkpoint", "signal")
+    assert said.out == "7" and "lacks" not in said.err and "warning" not in said.err
+
+
 def test_a_failure_of_its_own_costs_a_task_no_checkpoint(ferry):
     ferry.write("faulty.sh", """
         [[ -e $FERRY_CHECKPOINT_DIR/saved ]] || { echo from the start; touch "$FERRY_CHECKPOINT_DIR/saved"; }

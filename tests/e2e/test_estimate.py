@@ -89,7 +89,7 @@ def test_a_sample_that_does_not_finish_is_stopped_and_named(ferry):
 def test_a_failing_sample_keeps_its_log(ferry):
     result = ferry("estimate", "--", "sh", "-c", "echo broken >&2; exit 3", code=1)
     assert "broken" in result.err and "ferry run" not in result.out
-    assert "broken" in ferry("logs", "last").err
+    assert "broken" in ferry("logs", "last").err and "ferry debug 1 --task 1" in result.err
     assert "trial" in ferry("resume", "last", code=2).err
     assert "trial" in ferry("run", "--after", "last", "--", "true", code=2).err
 

@@ -32,7 +32,7 @@ def test_a_limit_that_was_too_low_is_raised(ferry):
     ferry.run(ferry.probe("hog 300 5").script, "--mem", "100M", code=1)
     found = ferry.json("report", "last")
     assert found["next"]["mem_bytes"] == 200 * MIB and found["mem_bytes"] is None
-    assert "too little" in ferry("report", "last").out
+    assert "killed for needing over" in ferry("report", "last").out
 
 
 def test_a_live_run_and_an_unknown_one(ferry):

@@ -13,8 +13,9 @@ namespace {
 
 constexpr std::size_t kMostReasons = 4;
 constexpr std::initializer_list<const char*> kDates{"%a %b %d %H:%M:%S %Y", "%m/%d/%Y %H:%M:%S", "%Y-%m-%dT%H:%M:%S"};
-// It is on nobody's PATH.
+// It is on nobody's PATH, and lacks the default root that Debian gives the other commands.
 constexpr const char* kShareMonitor =
+    R"(export SGE_ROOT="${SGE_ROOT:-/var/lib/gridengine}"; )"
     R"(PATH=$PATH:/usr/lib/gridengine:$SGE_ROOT/utilbin/$("$SGE_ROOT"/util/arch) exec sge_share_mon -c 1 -n -d '|')";
 
 pugi::xml_document parsed(std::string_view xml, std::string_view root) {
@@ -63,7 +64,8 @@ public:
             if (user.empty() && project.empty()) continue;
             const auto part = [&](const char* key) { return to_number<double>(listed_value(cells, key)).value_or(-1); };
             const auto path = listed_value(cells, "node_name");
-            Share share{std::string(path.substr(path.starts_with('/') ? 1 : 0)), part("total%") / 100, part("usage")};
+            // A fraction, despite its name.
+            Share share{std::string(path.substr(path.starts_with('/') ? 1 : 0)), part("total%"), part("usage")};
             if (user == inquiry_.user) shares.own.push_back(share);
             if (!user.empty() || !contains(text, std::string(path) + "/")) shares.groups.push_back(share);
         }
@@ -75,6 +77,8 @@ public:
         }
         if (!shares.groups.empty()) {
             shares.unknown.emplace_back("Grid Engine gives a priority only to a job, and none to a user.");
+        } else if (value_of(policy(), "weight_tickets_share") != "0" && inquiry_.ask({"qconf", "-sstree"}).ok()) {
+            shares.unknown.emplace_back("This Grid Engine has a share tree, but sge_share_mon tells nothing of it.");
         } else if (count_in(value_of(policy(), "weight_tickets_functional")) > 0) {
             shares.unknown.emplace_back("This Grid Engine shares by what runs now, so past use does not count.");
         } else {

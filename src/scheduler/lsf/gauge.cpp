@@ -38,7 +38,8 @@ Ask ask_in(std::string_view events) {
     const auto reserved = read_size(
         between(between(events, "rusage[", "]"), "mem=", ":").substr(0, between(events, "rusage[mem=", ",").size()),
         kMiB);
-    return {.cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"), 1U}),
+    return {.cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"),
+                              count_before(events, " Hosts/Processors"), 1U}),
             .memory = limits.max_memory > 0 ? limits.max_memory : reserved.value_or(0),
             .time = limits.max_time};
 }
@@ -75,10 +76,15 @@ public:
     Load load(Jobs wanted) override {
         Discovery found;
         read_site({.queues = queues()}, "", found);
+        for (const auto section : sections_of(queues(), "QUEUE: ")) {
+            const auto queue =
+                std::ranges::find(found.queues, trim(section.substr(0, section.find('\n'))), &Queue::name);
+            if (queue != found.queues.end()) queue->is_closed |= contains(section, ":Inact");
+        }
         Load load{found.queues, read_nodes(found.queues), read_jobs(wanted), inquiry_.user};
         load.unknown.emplace_back(
-            "LSF does not tell when a job will start. Its GPUs are not counted, and a waiting job of someone else's "
-            "counts as one core.");
+            "LSF does not tell when a job will start. Its GPUs and reserved memory are not counted, and a waiting job "
+            "of someone else's counts as one core.");
         return load;
     }
 
@@ -125,8 +131,8 @@ public:
         Usage usage{.unknown = {"LSF samples memory, so it can miss a brief peak."}};
         for (const auto& [listed, events] : read_accounts(text)) {
             const auto ask = ask_in(events);
-            const auto start =
-                date_of(events, {"Started on", "Started 1 ", " Task(s) on", "Dispatched "}, inquiry_.now);
+            const auto start = date_of(
+                events, {"Started on", " Task(s) on", "Dispatched ", "] started ", "] dispatched "}, inquiry_.now);
             const auto end =
                 is_final(listed.state) ? date_of(events, {"Done successfully", "Exited"}, inquiry_.now) : inquiry_.now;
             const auto peak = read_size(between(events, "MAX MEM: ", ";")).value_or(0);
@@ -177,6 +183,7 @@ private:
                                                               read_size(memory[host], kMiB).value_or(0)},
                                                      .taken = {count_in(taken[host])},
                                                      .is_open = state == "ok" || state == "closed_Full"});
+            if (state == "closed_Excl") node.taken.cpus = node.size.cpus;
             node.taken.memory =
                 node.size.memory -
                 std::min(node.size.memory, read_size(free_memory[host], kMiB).value_or(node.size.memory));
@@ -207,6 +214,7 @@ private:
                             {.cpus = runs ? slots_in(cells[5]) : 1, .queue = std::string(cells[3])}});
             if (!runs && cells[1] == inquiry_.user && own.size() < kMostOwnJobs) own.push_back(listed[0].id);
         }
+        if (std::ranges::count(jobs, JobState::running, &QueuedJob::state) < std::ssize(jobs)) add_reasons(jobs);
         if (wanted == Jobs::waiting || own.empty()) return jobs;
         Strings words{"bjobs", "-l"};
         append(words, own);
@@ -216,16 +224,24 @@ private:
             const auto queue = job->ask.queue;
             job->ask = ask_in(events);
             job->ask.queue = queue;
-        }
-        for (const auto& explained : read_bjobs(inquiry_.answer({"bjobs", "-p", "-w"}))) {
-            const auto job = std::ranges::find(jobs, explained.id, &QueuedJob::id);
-            if (job == jobs.end()) continue;
-            job->reason = explained.reason;
-            job->is_at_a_limit =
-                contains_any(job->reason, {"user's", "User has reached", "queue has reached", "array"});
-            if (contains_any(job->reason, {"ependency", "start time"})) job->state = JobState::held;
+            job->is_size_known = true;
         }
         return jobs;
+    }
+
+    void add_reasons(std::vector<QueuedJob>& jobs) const {
+        std::map<std::string, std::string> reasons;
+        for (const auto& explained : read_bjobs(inquiry_.answer({"bjobs", "-u", "all", "-p", "-w"})))
+            reasons[explained.id] = explained.reason;
+        for (auto& job : jobs) {
+            job.reason = reasons[job.id];
+            job.is_size_known = job.state == JobState::running;
+            job.is_at_a_limit = contains_any(
+                job.reason, {"user's", "User has reached", "queue has reached", "array", "inactivated", "reserving"});
+            if (!contains_any(job.reason, {"ependency", "start time"})) continue;
+            job.state = JobState::held;
+            job.reason = replaced(job.reason, "it waits for its turn", "it waits for another job or a date");
+        }
     }
 
     Inquiry inquiry_;

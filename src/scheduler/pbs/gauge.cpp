@@ -45,7 +45,9 @@ void add_part(const Record& part, bool is_torque, NodeLoad& node) {
 Ask ask_of(const Record& job) {
     const auto asked = [&](const std::string& name) { return job["Resource_List." + name]; };
     const auto shape = replaced(asked("nodes"), ":", ",");
-    const auto nodes = std::max(count_in(asked("nodect")), 1U);
+    // Unlike chunks are taken as one, so that no core is lost to a division.
+    const auto chunks = std::max(count_in(asked("nodect")), 1U);
+    const auto nodes = count_in(asked("ncpus")) % chunks == 0 ? chunks : 1;
     const auto cpus = std::max(
         {count_in(asked("ncpus")) / nodes, count_in(asked("procs")) / nodes, count_in(listed_value(shape, "ppn")), 1U});
     return {.cpus = cpus,
@@ -56,6 +58,23 @@ Ask ask_of(const Record& job) {
             .time = read_clock(asked("walltime")).value_or(0),
             .queue = job["queue"],
             .account = job["Account_Name"]};
+}
+
+// Of a routing queue: where it sends jobs, by way of other routes too.
+Strings destinations_of(const Record& route, const std::vector<Record>& queues) {
+    Strings names;
+    const auto add = [&](const Record& from) {
+        const auto list = from["route_destinations"];
+        for (const auto word : fields_of(list, ", ")) {
+            const std::string name(word.substr(0, word.find('@')));
+            if (std::ranges::count(names, name) == 0) names.push_back(name);
+        }
+    };
+    add(route);
+    for (std::size_t at = 0; at < names.size(); ++at) {
+        if (const auto next = std::ranges::find(queues, names[at], &Record::heading); next != queues.end()) add(*next);
+    }
+    return names;
 }
 
 class PbsGauge final : public Gauge {
@@ -72,12 +91,19 @@ public:
         Load load{.user = inquiry_.user};
         std::vector<Record> queues;
         const auto records = read_records(replies.queues, "Queue:");
+        Strings reachable;
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            const auto names = destinations_of(records[i], records);
+            if (!names.empty()) load.routes[records[i].heading] = join(names, ",");
+            if (!found.queues[i].is_closed) append(reachable, names);
+        }
         for (std::size_t i = 0; i < records.size(); ++i) {
             if (!records[i]["route_destinations"].empty()) continue;
             queues.push_back(records[i]);
             auto& queue = load.queues.emplace_back(found.queues[i]);
             if (lowercase(records[i]["from_route_only"]) == "true")
-                queue.is_closed = lowercase(records[i]["enabled"]) != "true";
+                queue.is_closed =
+                    lowercase(records[i]["enabled"]) != "true" || std::ranges::count(reachable, queue.name) == 0;
             queue.is_closed |= lowercase(records[i]["started"]) == "false";
         }
         load.nodes = read_nodes(inquiry_.demand({"pbsnodes", "-a"}), queues);
@@ -91,6 +117,8 @@ public:
                        : "PBS tells when a job will start only once it is among the first in the queue.");
         if (contains(lowercase(replies.server), "query_other_jobs = false"))
             load.unknown.emplace_back("This site hides other people's jobs, so only yours are counted.");
+        if (contains(lowercase(replies.server), "scheduling = false"))
+            load.unknown.emplace_back("Scheduling is turned off, so no job starts for now.");
         return load;
     }
 
@@ -110,7 +138,7 @@ public:
             if (cells[4] != "-1" && std::ranges::any_of(rows, is_child)) continue;
             if (cells[0] != "TREEROOT")
                 shares.groups.push_back({std::string(cells[0]), to_number<double>(cells[10]).value_or(-1),
-                                         to_number<double>(cells[8]).value_or(-1)});
+                                         cells[8] == "1" ? 0 : to_number<double>(cells[8]).value_or(-1)});  // 1 is none
         }
         normalise(shares.groups);
         auto names = groups();
@@ -124,7 +152,8 @@ public:
     Usage usage(const std::string& id) override {
         auto text = is_torque_ ? "" : inquiry_.answer({"qstat", "-x", "-f", "-t", id});
         if (text.empty()) text = inquiry_.answer({"qstat", "-f", "-t", id});
-        Usage usage{.unknown = {"PBS samples memory, so it can miss a brief peak."}};
+        if (text.empty() && all_digits(id)) return usage(id + "[]");
+        Usage used{.unknown = {"PBS samples memory, so it can miss a brief peak."}};
         std::map<std::string, Job> listed;
         for (const auto& job : read_qstat(text, is_torque_)) listed.emplace(job.id, job);
         for (const auto& record : read_records(text, "Job Id:")) {
@@ -135,17 +164,17 @@ public:
             const auto start =
                 known.state < JobState::running ? inquiry_.now : date_in(record["stime"] + record["start_time"]);
             const auto peak = read_memory(record["resources_used.mem"]).value_or(0);
-            usage.jobs.push_back({name,
-                                  record.heading,
-                                  known.name,
-                                  known.state,
-                                  {ask.memory * ask.nodes, ask.time, ask.all_cpus()},
-                                  span_between(date_in(record["qtime"]), start),
-                                  read_clock(record["resources_used.walltime"]).value_or(-1),
-                                  read_clock(record["resources_used.cput"]).value_or(-1),
-                                  peak > 0 ? static_cast<double>(peak) : -1});
+            used.jobs.push_back({name,
+                                 record.heading,
+                                 known.name,
+                                 known.state,
+                                 {ask.memory * ask.nodes, ask.time, ask.all_cpus()},
+                                 span_between(date_in(record["qtime"]), start),
+                                 read_clock(record["resources_used.walltime"]).value_or(-1),
+                                 read_clock(record["resources_used.cput"]).value_or(-1),
+                                 peak > 0 ? static_cast<double>(peak) : -1});
         }
-        return usage;
+        return used;
     }
 
 private:
@@ -185,14 +214,21 @@ private:
         set_state(record, is_torque_, listed);
         const auto owner = record["Job_Owner"];
         QueuedJob job{short_id(record.heading), owner.substr(0, owner.find('@')), listed.state, 1, ask_of(record)};
-        if (job.id.empty() || is_final(job.state)) return;
+        if (job.id.empty() || is_final(job.state) || record["job_state"] == "S") return;
         if (contains_any(record["job_state"], {"H", "W"})) job.state = JobState::held;
         job.starts_in = span_between(inquiry_.now, date_in(record["estimated.start_time"]));
+        // PBS plans five years for a job that has no time limit.
+        if (job.starts_in > 365 * kDay) job.starts_in = -1;
         job.elapsed = read_clock(record["resources_used.walltime"]).value_or(-1);
         job.reason = listed.reason;
-        job.is_at_a_limit = contains_any(lowercase(record["comment"]), {"limit", "never run"});
+        job.is_at_a_limit = contains_any(lowercase(record["comment"]), {"limit", "never run", "not started"});
         const auto counts = replaced(record["array_state_count"], ":", "=");
         if (counts.empty()) return jobs.push_back(std::move(job));
+        const auto most = count_in(record["max_run_subjobs"]);
+        if (most > 0 && count_in(listed_value(counts, "Running")) >= most) {
+            job.is_at_a_limit = true;
+            job.reason = fmt::format("its array may run only {} at once", most);
+        }
         for (const auto* state : {"Queued", "Running"}) {
             auto part = job;
             part.count = count_in(listed_value(counts, state));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+
 #include "scheduler/slurm/replies.hpp"
 
 namespace ferry::slurm {
@@ -132,6 +134,10 @@ public:
     }
 
     Forecast foresee(const Ask& ask) override {
+        if (const auto longest = ask.time > 0 ? longest_job_of(ask.account, accounting()) : 0;
+            longest > 0 && ask.time > longest) {
+            return {.refusal = fmt::format("your account allows a job only {}", format_span(longest))};
+        }
         Strings words{"sbatch",
                       "--test-only",
                       "--wrap=true",
@@ -171,9 +177,16 @@ public:
 
     Usage usage(const std::string& id) override {
         Usage usage{read_usage(inquiry_.answer(in_seconds({"sacct", "-nP", "--jobs=" + id, kUsageFromAccounting})))};
-        if (usage.jobs.empty()) {
-            usage.jobs = read_usage(inquiry_.answer(
+        // The accounts lag by some seconds, and know little of a job that has not started.
+        if (usage.jobs.empty() || std::ranges::count(usage.jobs, JobState::waiting, &JobUsage::state) > 0) {
+            auto listed = read_usage(inquiry_.answer(
                 in_seconds({"squeue", "--noheader", "--states=all", "--array", "--jobs=" + id, kUsageFromQueue})));
+            if (!listed.empty())
+                std::erase_if(usage.jobs, [](const JobUsage& job) { return job.state == JobState::waiting; });
+            std::set<std::string> known;
+            for (const auto& job : usage.jobs) known.insert(job.id);
+            std::erase_if(listed, [&](const JobUsage& job) { return known.contains(job.id); });
+            usage.jobs.insert(usage.jobs.end(), listed.begin(), listed.end());
         }
         add_live_use(usage.jobs);
         const auto is_unmeasured = [](const JobUsage& job) { return job.seconds >= 0 && job.peak < 0; };
@@ -199,6 +212,14 @@ private:
     const std::string& config() {
         if (!config_) config_ = inquiry_.answer({"scontrol", "show", "config"});
         return *config_;
+    }
+
+    const SiteReplies& accounting() {
+        if (accounting_) return *accounting_;
+        if (contains(config(), "accounting_storage/none")) return accounting_.emplace();
+        return accounting_.emplace(SiteReplies{.config = config(),
+                                               .associations = inquiry_.answer(associations_line(inquiry_.user)),
+                                               .qualities = inquiry_.answer(qualities_line())});
     }
 
     [[nodiscard]] std::optional<QueuedJob> read_job(const std::vector<std::string_view>& cells) const {
@@ -308,6 +329,7 @@ private:
 
     Inquiry inquiry_;
     std::optional<std::string> config_;
+    std::optional<SiteReplies> accounting_;
 };
 
 }  // namespace

@@ -26,9 +26,13 @@ std::string_view setting(std::string_view config, std::string_view key);
 struct SiteReplies {
     std::string config;        // scontrol show config
     std::string partitions;    // sinfo
-    std::string associations;  // account|default account|max submit|default QOS|QOS list
-    std::string qualities;     // QOS|max submit for each user
+    std::string associations;  // account|default account|max submit|default QOS|QOS list|max wall
+    std::string qualities;     // QOS|max submit for each user|max wall
 };
+Strings associations_line(const std::string& user);
+Strings qualities_line();
+// The most that any QOS or partition might let a job of the account have; 0 for no limit.
+Seconds longest_job_of(const std::string& account, const SiteReplies& replies);
 void read_site(const SiteReplies& replies, const std::string& account, const std::string& queue, Discovery& into);
 
 }  // namespace ferry::slurm

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "scheduler/slurm/replies.hpp"
@@ -68,22 +69,63 @@ void read_accounts(const SiteReplies& replies, const std::string& account, Disco
     std::set<std::string> accounts;
     for (const auto line : lines_of(replies.associations)) {
         const auto cells = split(line, '|');
-        if (cells.size() != 5 || cells[0].empty()) continue;
+        if (cells.size() < 5 || cells[0].empty()) continue;
         accounts.emplace(cells[0]);
         into.default_account = cells[1];
         if (cells[0] != (account.empty() ? cells[1] : account)) continue;
         tighten(into.site.max_jobs, cells[2]);
         for (const auto quality : lines_of(replies.qualities)) {
             const auto limit = split(quality, '|');
-            if (limit.size() == 2 && limit[0] == (cells[3].empty() ? cells[4] : cells[3])) {
+            if (limit.size() >= 2 && limit[0] == (cells[3].empty() ? cells[4] : cells[3])) {
                 tighten(into.site.max_jobs, limit[1]);
             }
         }
     }
     into.accounts.assign(accounts.begin(), accounts.end());
+    // Slurm would accept a longer job, and let it wait for ever.
+    const auto longest = longest_job_of(account, replies);
+    auto& site = into.site;
+    if (longest == 0 || (site.max_job_time > 0 && site.max_job_time <= longest)) return;
+    site.max_job_time = longest;
+    site.usual_queue_time = site.usual_queue_time > 0 ? std::min(site.usual_queue_time, longest) : longest;
+    std::erase_if(site.queue_times, [&](Seconds time) { return time >= longest; });
+    site.queue_times.push_back(longest);
 }
 
 }  // namespace
+
+Strings associations_line(const std::string& user) {
+    return {"sacctmgr",
+            "-nP",
+            "show",
+            "user",
+            "withassoc",
+            "name=" + user,
+            "format=Account,DefaultAccount,MaxSubmit,DefaultQOS,QOS,MaxWall"};
+}
+
+Strings qualities_line() { return {"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU,MaxWall"}; }
+
+// A QOS's limit goes before the account's, and any QOS may be a partition's.
+Seconds longest_job_of(const std::string& account, const SiteReplies& replies) {
+    if (!contains_any(setting(replies.config, "AccountingStorageEnforce"), {"limits", "all", "safe"})) return 0;
+    std::map<std::string_view, Seconds> limits;
+    for (const auto line : lines_of(replies.qualities)) {
+        const auto cells = split(line, '|');
+        if (const auto time = cells.size() == 3 ? read_time(cells[2]) : std::nullopt) limits[cells[0]] = *time;
+    }
+    const auto has_limit = [&](std::string_view quality) { return limits.contains(quality); };
+    Seconds longest = 0;
+    for (const auto line : lines_of(replies.associations)) {
+        const auto cells = split(line, '|');
+        if (cells.size() != 6 || cells[0] != (account.empty() ? cells[1] : account)) continue;
+        const auto own = read_time(cells[5]);
+        if (!own && !std::ranges::all_of(split(cells[4], ','), has_limit)) return 0;
+        longest = std::max(longest, own.value_or(0));
+        for (const auto& [quality, time] : limits) longest = std::max(longest, time);
+    }
+    return longest;
+}
 
 std::string_view setting(std::string_view config, std::string_view key) {
     for (const auto line : lines_of(config)) {

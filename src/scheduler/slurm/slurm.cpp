@@ -142,11 +142,9 @@ private:
 
     void read_accounting(slurm::SiteReplies& replies) const {
         const auto ask_afresh = [&] {
-            const auto associations = answer({"sacctmgr", "-nP", "show", "user", "withassoc", "name=" + user_name(),
-                                              "format=Account,DefaultAccount,MaxSubmit,DefaultQOS,QOS"});
+            const auto associations = answer(slurm::associations_line(user_name()));
             if (associations.empty()) return AccountingReplies();
-            return AccountingReplies{
-                {associations, answer({"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU"})}};
+            return AccountingReplies{{associations, answer(slurm::qualities_line())}};
         };
         const auto age = setup().accounting_age;
         const auto texts = (age ? cache().accounting(real_clock().now() - *age, ask_afresh) : ask_afresh()).texts;

@@ -59,7 +59,7 @@ def test_report_measures_the_elements_of_an_array(ferry, site):
 
     def measured():
         found = ferry.json("report", "--job", job)
-        return found["seconds"]["count"] == 2 and found
+        return (found["seconds"] or {}).get("count") == 2 and found
 
     found = ferry.until(measured, "both elements' times")
     assert (found["state"], found["count"], found["wait_seconds"]["count"]) == ("running", 2, 2)
@@ -76,3 +76,23 @@ def test_an_estimate_is_made_in_a_job_and_sizes_the_next_run(ferry, site):
     assert "history (run " in ferry("run", probe.script, "--dry-run").err
     assert "--mem" not in ferry("run", probe.script, "--dry-run", "--mem", "1G").err
     ferry.await_idle()
+
+
+@pytest.mark.only("gridengine")
+def test_a_share_tree_gives_the_targets(ferry, site):
+    if not hasattr(site, "testbed"):
+        site.cannot("be given a share tree")
+    nodes = [("Root", 1, "1,2"), ("alice", 25, "NONE"), ("bob", 75, "NONE")]
+    ferry.write("tree", "".join(f"id={index}\nname={name}\ntype=0\nshares={shares}\nchildnodes={below}\n"
+                                for index, (name, shares, below) in enumerate(nodes)))
+    script = """cd "$0"; qconf -ssconf >usual
+        sed 's/^weight_tickets_share .*/weight_tickets_share 1000/' usual >shared; qconf -Msconf shared
+        for user in alice bob; do
+          printf 'name %s\\noticket 0\\nfshare 0\\ndelete_time 0\\ndefault_project NONE\\n' $user >user
+          qconf -Auser user
+        done
+        qconf -Astree tree"""
+    site.undo.callback(site.testbed.admin, "sh", "-c", 'qconf -dstree; qconf -Msconf "$0"/usual', ferry.work)
+    site.testbed.admin("sh", "-c", script, ferry.work)
+    [found] = ferry.json("share", "--on", "gridengine")
+    assert [(own["name"], own["target"]) for own in found["accounts"]] == [("alice", 0.25)]

@@ -48,8 +48,10 @@ def test_a_command_that_is_not_there(ferry, no_trace):
 
 
 def test_hanging_up_frees_the_job(ferry, no_trace):
-    with Prompt(ferry, "shell") as shell:
+    # Grid Engine may kill the worker first, and dash, unlike bash, would then leave its jobs running.
+    with Prompt(ferry, "shell", "--", "bash", "--norc") as shell:
         shell.ask("sleep 600 &")
+        shell.ask('until [ "$(cat /proc/$!/comm)" = sleep ]; do sleep 0.1; done')
         shell.hang_up()
         shell.finish()
         no_trace()

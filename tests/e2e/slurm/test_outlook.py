@@ -89,3 +89,16 @@ def test_a_task_that_outgrows_its_history_gets_more(ferry):
     result = ferry("run", probe.script, "--each", "size=600")
     assert "history (run 1): --mem 256M" in result.err
     assert ferry.column("attempts") == [2]
+
+
+def test_an_accounts_own_time_limit_is_kept(ferry, slurm):
+    ferry.configure("slurm", time=None)
+    slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=5")
+    try:
+        assert "up to 5m" in ferry("run", "--dry-run", "--checkpoint", "signal", "--", "true").out
+        assert "limit of 5m" in ferry("run", "--time", "1h", "--", "true", code=3).err
+        assert "allows a job only 5m" in ferry("capacity", "--on", "slurm", "--time", "1h").out
+        assert "fits now" in ferry("capacity", "--on", "slurm", "--time", "1h", "--account", "def-bob").out
+    finally:
+        slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=-1")
+    assert "no queue" in ferry("capacity", "--on", "slurm", "--queue", "nope", code=2).err

@@ -28,11 +28,12 @@ def test_auto_prefers_the_cluster_that_has_the_data_and_the_better_account(lapto
     laptop.add("b", scheduler=None, workspace=str(alice.folder("b")))
     laptop.write("big.bin", noise(30 * MIB))
     laptop.run("--on", "b", "--", "true")
-    slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=5")
+    change = ["sacctmgr", "-i", "modify", "user", "alice", "where", "account=def-alice", "set"]
+    slurm.admin(*change, "MaxSubmitJobs=0")
     try:
         cluster, why = chosen(laptop, "--", "true")
     finally:
-        slurm.admin("sacctmgr", "-i", "modify", "account", "def-alice", "set", "MaxWall=-1")
+        slurm.admin(*change, "MaxSubmitJobs=1000")
     assert cluster == "b" and "30M to send" in why and "Chose the account def-bob" in why
     assert "Chose the account" not in chosen(laptop, "--account", "def-alice", "--", "true")[1]
     own = laptop.write("own.sh", "#!/bin/sh\n#SBATCH -A def-alice\ntrue\n")
@@ -69,7 +70,7 @@ def test_a_failed_trial_has_nothing_to_fetch(ferry):
 
 
 def test_an_estimate_on_one_cluster_sizes_a_run_on_another(laptop, alice):
-    laptop.add("a", scheduler=None, workspace=str(alice.folder("a")))
-    laptop.add("b", scheduler=None, workspace=str(alice.folder("b")))
+    for name in "ab":
+        laptop.add(name, scheduler=None, workspace=str(alice.folder(name)), mem=None, time=None)
     laptop("estimate", laptop.write("job.sh", "true\n"), "--on", "a")
     assert "history (its estimate)" in laptop("run", "job.sh", "--on", "b", "--dry-run").err
