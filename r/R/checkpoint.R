@@ -1,5 +1,5 @@
-# For a script that runs with `--checkpoint signal`. The program has this file built in, and lends it to an R that
-# lacks the package, so it stands alone.
+# For a script that runs with `--checkpoint signal`. The program has this file built in, and lends it to
+# an R that lacks the package, so it stands alone.
 
 # `loops` has the latest state of each loop that has begun, and `current` counts them.
 saving <- new.env()
@@ -31,12 +31,14 @@ remember_state <- function(state) {
 
 # A second state would take the first one's place, and the loop would go on from the wrong one.
 check_one_state <- function(given) {
-  if (is.null(saving$current)) stop("ferry_checkpoint() needs a ferry_restore() before its loop.", call. = FALSE)
+  if (is.null(saving$current)) {
+    stop("ferry_checkpoint() needs a ferry_restore() before its loop.", call. = FALSE)
+  }
   if (!is.name(given)) return()
   if (is.null(saving$variable)) saving$variable <- given
   if (identical(saving$variable, given)) return()
-  stop(sprintf("One loop has saved both `%s` and `%s`. Keep all its state in one list, and checkpoint no inner loop.",
-               as.character(saving$variable), as.character(given)), call. = FALSE)
+  stop("One loop has saved both `", saving$variable, "` and `", given, "`. ",
+       "Keep all its state in one list, and checkpoint no inner loop.", call. = FALSE)
 }
 
 ferry_checkpoint <- function(state, every = NULL) {
@@ -67,7 +69,9 @@ save_whole <- function(value, path) {
   on.exit(unlink(draft))
   connection <- file(draft, "wb")
   # A full disk may show only as a warning, when the file is closed.
-  withCallingHandlers(tryCatch(serialize(value, connection, xdr = FALSE), finally = close(connection)),
-                      warning = function(w) stop("The checkpoint was not saved: ", conditionMessage(w), call. = FALSE))
+  withCallingHandlers(
+    tryCatch(serialize(value, connection, xdr = FALSE), finally = close(connection)),
+    warning = function(w) stop("The checkpoint was not saved: ", conditionMessage(w), call. = FALSE)
+  )
   if (!file.rename(draft, path)) stop("The checkpoint could not be saved as ", path, call. = FALSE)
 }

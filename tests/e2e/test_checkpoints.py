@@ -153,7 +153,7 @@ def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry)
         for i in $(seq 60); do
           echo $i
           sleep 0.1
-          ((i != 50)) || ! mkdir crashed 2>/dev/null || exit 1
+          ((i != 50)) || [[ -e crashed ]] || { : >crashed; exit 1; } # no fork, so no checkpoint between
         done
     """)
     watched = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "3s", "--retries", 1)
