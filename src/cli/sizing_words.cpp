@@ -64,6 +64,7 @@ void add_histogram(const char* title, const Distribution& distribution, Format f
     if (distribution.bins.size() < 2 || distribution.count < 4) return;
     const auto tallest = std::ranges::max(distribution.bins, {}, &Bin::count).count;
     std::vector<Strings> rows;
+    rows.reserve(distribution.bins.size());
     for (const auto& [from, to, count] : distribution.bins) {
         rows.push_back(
             {format(from), "to", format(to),
