@@ -28,6 +28,7 @@ std::vector<Bin> bins_of(const std::vector<std::pair<double, std::uint32_t>>& so
         return by_ratio ? least * std::pow(most / least, share) : least + (most - least) * share;
     };
     std::vector<Bin> bins;
+    bins.reserve(count);
     for (std::size_t index = 0; index < count; ++index) bins.push_back({edge(index), edge(index + 1)});
     auto bin = bins.begin();
     for (const auto& [value, number] : sorted) {

@@ -110,13 +110,13 @@ private:
     }
 
     static Listing* all() {
-        static Listing table[kMost];
+        static constinit Listing table[kMost]{};
         return table;
     }
 
     static constexpr int kMost = 256;
-    static inline void* streams[kMost];
-    static inline bool used;
+    static constinit inline void* streams[kMost]{};
+    static constinit inline bool used = false;
     Entries changes_;
     uint64_t hash_;
 };

@@ -25,7 +25,7 @@ struct Settings {
 };
 
 inline const Settings& settings() {
-    static Settings kept;
+    static constinit Settings kept{};
     if (__atomic_load_n(&kept.loaded, __ATOMIC_ACQUIRE)) return kept;
     const char* divert = getenv("FERRY_DIVERT");
     const char* writable = getenv("FERRY_WRITABLE");
