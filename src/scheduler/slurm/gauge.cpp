@@ -289,8 +289,7 @@ private:
                 continue;
             }
             auto& job = jobs.emplace_back(JobUsage{std::string(cells[0]), std::string(cells[1]),
-                                                   std::string(cells[10].data(), line.data() + line.size()),
-                                                   read_state(cells[2])});
+                                                   std::string(cells[10].begin(), line.end()), read_state(cells[2])});
             job.asked = {read_size(listed_value(cells[6], "mem"), kMiB).value_or(0), read_time(cells[7]).value_or(0),
                          count_in(listed_value(cells[6], "cpu"))};
             const auto start = job.state < JobState::running ? std::nullopt : date_in(cells[4]);
