@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,6 +25,11 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> lines_of(std::string_view text);
 // What stands between any of the separators, without the empty parts.
 std::vector<std::string_view> fields_of(std::string_view text, std::string_view separators = " \t\r\n");
+// The parts of a temporary string would outlive it.
+void split(std::same_as<std::string> auto&&, char) = delete;
+void lines_of(std::same_as<std::string> auto&&) = delete;
+void fields_of(std::same_as<std::string> auto&&, std::string_view = {}) = delete;
+
 void append(Strings& words, const Strings& more);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::string join(const Strings& parts, std::string_view separator);

@@ -165,7 +165,7 @@ public:
     Strings explain(const QueuedJob& job) override {
         const auto text = inquiry_.answer(
             {"sprio", "--noheader", "--jobs=" + job.id.substr(0, job.id.find('_')), "--format=%F|%A|%J|%P|%Q"});
-        const auto cells = fields_of(text.substr(0, text.find('\n')), "| ");
+        const auto cells = fields_of(std::string_view(text).substr(0, text.find('\n')), "| ");
         constexpr std::array kNames{"fair-share", "waiting", "its size", "its queue", "its QOS"};
         Strings parts;
         for (std::size_t i = 0; i < std::min(cells.size(), kNames.size()); ++i) {
