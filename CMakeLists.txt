@@ -39,7 +39,7 @@ foreach(name divert steady_heap unshare warm)
 endforeach()
 
 if(FERRY_SANITIZE OR FERRY_FUZZ)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+  add_compile_options($<IF:$<BOOL:${FERRY_FUZZ}>,-O1,-Og> -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -71,7 +71,7 @@ embed_folder(r_package r/R checkpoint.R)
 add_custom_target(ferry_generated DEPENDS ${literals})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli/main|preload/.*).cpp$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|client|preload)/[^/]*$")
 add_library(ferry_core STATIC ${sources})
 add_dependencies(ferry_core ferry_generated)
 target_include_directories(ferry_core PUBLIC src ${CMAKE_BINARY_DIR}/generated)
@@ -80,7 +80,9 @@ find_library(PUGIXML libpugixml.a REQUIRED)
 target_link_libraries(ferry_core PUBLIC ${XXHASH} ${PUGIXML})
 target_compile_definitions(ferry_core PUBLIC FERRY_VERSION="${PROJECT_VERSION}")
 
-add_executable(ferry src/cli/main.cpp)
+# No C++ test calls these, so the tests build without them.
+file(GLOB front CONFIGURE_DEPENDS src/cli/*.cpp src/client/*.cpp)
+add_executable(ferry ${front})
 target_link_libraries(ferry PRIVATE ferry_core)
 if(NOT FERRY_SANITIZE AND NOT FERRY_FUZZ)
   target_link_options(ferry PRIVATE -static -Wl,--gc-sections)
