@@ -22,7 +22,7 @@ lint_format() {
 }
 
 lint_tidy() {
-  need_packages "${unit_packages[@]:?}" clang-tidy-19 python3
+  need_packages "${unit_packages[@]:?}" clang-tidy-22 python3
   project_files '*.cpp' '*.hpp' | xargs -0r "${python:?}" tools/check_type_names.py
   configure build -DFERRY_TESTS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
   cmake --build build --target ferry_generated

@@ -78,7 +78,8 @@ int find_folder_to_remove(dl_phdr_info* library, size_t /*size*/, void* /*unused
     for (const auto* part = library->dlpi_phdr; part < library->dlpi_phdr + library->dlpi_phnum; ++part) {
         const auto start = (library->dlpi_addr + part->p_vaddr + sizeof(char*) - 1) & ~(sizeof(char*) - 1);
         auto** first = reinterpret_cast<char**>(start);  // NOLINT(performance-no-int-to-ptr)
-        auto** end = first + part->p_memsz / sizeof(char*) - 1;
+        const auto pointers = part->p_memsz / sizeof(char*);
+        auto** end = first + pointers - 1;
         if (part->p_type != PT_LOAD || &R_TempDir < first || &R_TempDir >= end) continue;
         int count = 0;
         for (auto** place = first; place < end; ++place) {

@@ -40,6 +40,7 @@ bool answers(const std::string& path) {
     if (path.size() >= sizeof address.sun_path) return false;
     path.copy(address.sun_path, path.size());
     const File probe(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (!probe.is_open()) return false;
     return connect(probe.fd(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 || errno == EAGAIN;
 }
 

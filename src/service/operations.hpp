@@ -304,7 +304,7 @@ public:
     virtual Reply call(const Request& request, const Listener& listener) = 0;
 
     template <class Operation>
-    typename Operation::Reply ask(Operation operation, const Listener& listener = [](const Notice&) {}) {
+    Operation::Reply ask(Operation operation, const Listener& listener = [](const Notice&) {}) {
         return std::get<typename Operation::Reply>(call(std::move(operation), listener));
     }
 };

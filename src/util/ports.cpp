@@ -13,7 +13,7 @@ unsigned free_port() {
     sockaddr_in address{.sin_family = AF_INET};
     socklen_t size = sizeof address;
     auto* generic = reinterpret_cast<sockaddr*>(&address);
-    if (bind(probe.fd(), generic, size) != 0 || getsockname(probe.fd(), generic, &size) != 0)
+    if (!probe.is_open() || bind(probe.fd(), generic, size) != 0 || getsockname(probe.fd(), generic, &size) != 0)
         throw SystemError("find a free port");
     return ntohs(address.sin_port);
 }

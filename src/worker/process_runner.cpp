@@ -246,8 +246,9 @@ private:
 
     void take_forks_before(pid_t reaped) {
         if (!forker_) return;
-        if (reaped != forker_->r().pid()) take_forks();
-        forker_->note_reaped(reaped);
+        auto& forker = *forker_;
+        if (reaped != forker.r().pid()) take_forks();
+        forker.note_reaped(reaped);
     }
 
     void poll_once(Seconds at_most) {

@@ -32,6 +32,7 @@ void remove_abandoned(const std::string& place) {
     for (const auto& name : list_folder(place)) {
         const auto path = join_path(place, name);
         const auto folder = name.starts_with(kPrefix) && age_of(path) > kMinute ? open_folder(path) : File();
+        if (!folder.is_open()) continue;
         struct stat about{};
         if (fstat(folder.fd(), &about) == 0 && about.st_uid == getuid() && try_lock(folder)) remove_quietly(path);
     }
