@@ -11,6 +11,11 @@ from harness.repository import Repository
 from harness.testbed import Slurm
 
 
+def pytest_itemcollected(item):
+    if "testbed" in item.fixturenames:
+        item.add_marker(pytest.mark.cluster)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def program_is_built():
     if not PROGRAM.exists():

@@ -3,8 +3,6 @@ import pytest
 
 from harness.probe import outputs
 
-pytestmark = pytest.mark.cluster
-
 
 def test_a_pipeline_runs_by_itself(ferry):
     parent = ferry.probe('gate; echo "made $1" >"$1.txt"')

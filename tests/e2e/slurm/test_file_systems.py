@@ -7,8 +7,6 @@ from harness.client import counts
 from harness.probe import once_each, outputs
 from harness.testbed import NODES
 
-pytestmark = pytest.mark.cluster
-
 ONE_WORKER_A_NODE = ("--cpus", 8, "--workers", 4)
 
 

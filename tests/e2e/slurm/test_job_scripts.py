@@ -4,8 +4,6 @@ import pytest
 from harness.client import counts
 from harness.schedulers.on_testbed import GridEngineSite
 
-pytestmark = pytest.mark.cluster
-
 
 def script(ferry, directives, body=":", shell="/bin/bash"):
     return ferry.write("job.sh", f"#!{shell}\n{directives}\n{body}\n")

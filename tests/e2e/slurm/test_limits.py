@@ -1,11 +1,7 @@
 """Memory, time and budget under a scheduler that enforces them too."""
-import pytest
-
 from harness.client import counts
 from harness.probe import once_each, outputs
 from harness.waiting import throughout
-
-pytestmark = pytest.mark.cluster
 
 
 def test_a_real_out_of_memory_kill_fails_that_task_alone(ferry):

@@ -4,8 +4,6 @@ import pytest
 from harness.client import counts
 from harness.probe import once_each, outputs
 
-pytestmark = pytest.mark.cluster
-
 FAULTS = {
     "kill -9": lambda slurm, at: slurm.alice("kill", "-9", at.worker),
     "scancel": lambda slurm, at: slurm.alice("scancel", at.job),

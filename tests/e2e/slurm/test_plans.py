@@ -6,8 +6,6 @@ import pytest
 from harness.client import counts
 from harness.probe import once_each
 
-pytestmark = pytest.mark.cluster
-
 
 def plan(ferry, tasks, *options):
     return ferry.run("--dry-run", "--each", f"i=1..{tasks}", *options, "--", "true")

@@ -4,8 +4,6 @@ import pytest
 from harness.probe import once_each
 from harness.r_package import probing
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture(autouse=True)
 def room_for_r(ferry):

@@ -3,8 +3,6 @@ import re
 
 import pytest
 
-pytestmark = pytest.mark.cluster
-
 
 def test_several_accounts_are_listed_when_none_is_named(ferry, slurm):
     ferry.configure("slurm", account=None)

@@ -3,13 +3,9 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
 from harness import awkward
 from harness.client import counts
 from harness.probe import once_each, outputs
-
-pytestmark = pytest.mark.cluster
 
 
 def test_a_login_node_runs_on_its_scheduler_by_default(ferry):

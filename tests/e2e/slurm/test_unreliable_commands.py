@@ -5,8 +5,6 @@ from harness.client import counts
 from harness.probe import once_each
 from harness.waiting import throughout
 
-pytestmark = pytest.mark.cluster
-
 TIMED_OUT = "echo 'sbatch: error: Batch job submission failed: Socket timed out on send/recv operation' >&2"
 UNREACHABLE = "echo 'slurm_load_jobs error: Unable to contact slurm controller (connect failure)' >&2"
 

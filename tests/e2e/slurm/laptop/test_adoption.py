@@ -1,12 +1,8 @@
 """A run can be taken over by a second laptop, or on the login node."""
 import json
 
-import pytest
-
 from harness.client import counts
 from harness.laptop import files_under
-
-pytestmark = pytest.mark.cluster
 
 
 def test_a_second_laptop_adopts_a_run_under_its_own_number(ferry, new_laptop):

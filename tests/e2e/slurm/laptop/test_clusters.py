@@ -10,8 +10,6 @@ from harness.client import counts
 from harness.probe import once_each, outputs
 from harness.terminal import Terminal
 
-pytestmark = pytest.mark.cluster
-
 OTHER_CPU = f'#!/bin/sh\n/usr/bin/uname "$@" | sed s/{platform.machine()}/riscv64/g\n'
 
 

@@ -7,7 +7,6 @@ from harness.client import counts
 from harness.laptop import MIB, noise
 from harness.terminal import Terminal
 
-pytestmark = pytest.mark.cluster
 
 # Upper-cases an input, so that one run shows that files travel both ways and output is untouched.
 ROUND_TRIP = "tr a-z A-Z <in.txt | tee out.txt\n"

@@ -6,8 +6,6 @@ import pytest
 from harness.client import counts
 from harness.laptop import MIB, files_under, noise
 
-pytestmark = pytest.mark.cluster
-
 SIZES = pytest.mark.parametrize("size", [100, 2 * MIB], ids=["small", "shared"])
 
 # Each changes the file of its own name, and none replaces it by another.

@@ -6,8 +6,6 @@ import pytest
 from harness import samples
 from harness.prompts import R_DEBUGGER, Prompt
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture
 def ferry(laptop, slurm):

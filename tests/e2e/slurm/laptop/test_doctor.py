@@ -6,8 +6,6 @@ import pytest
 
 from harness.site import Site
 
-pytestmark = pytest.mark.cluster
-
 OF_A_CLUSTER = {"connection", "program", "rsync", "scheduler", "account", "workspace", "space", "files",
                 "locale", "R"}
 

@@ -6,8 +6,6 @@ import pytest
 
 from harness.laptop import files_under
 
-pytestmark = pytest.mark.cluster
-
 
 def run_shell(ferry, commands, *options, **keywords):
     return ferry.run(*options, "--", "sh", "-c", commands, **keywords)["id"]

@@ -10,8 +10,6 @@ import pytest
 from harness import awkward
 from harness.globus_stand_in import CLUSTER, CONSENT, LAPTOP, StandIn
 
-pytestmark = pytest.mark.cluster
-
 ABOVE = 64 << 10
 LARGE = random.Random(1).randbytes(2 << 20)  # also large enough to be shared between runs
 DOUBLE = ("--", "sh", "-c", "cat in.bin in.bin >out.bin")

@@ -4,8 +4,6 @@ import pytest
 from harness.client import counts
 from harness.waiting import until
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture
 def gridengine(alice):

@@ -1,7 +1,4 @@
 """A job script that is sent from a laptop."""
-import pytest
-
-pytestmark = pytest.mark.cluster
 
 SCRIPT = """#!/bin/bash
 #PBS -N fit -t 3-4 -l nodes=1:ppn=2

@@ -8,8 +8,6 @@ import pytest
 
 from harness.notebooks import Browser, api, await_address, install_rstudio_stand_in, request
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture
 def ferry(laptop, slurm):

@@ -8,8 +8,6 @@ from harness.client import counts
 from harness.laptop import MIB, noise
 from harness.probe import once_each
 
-pytestmark = pytest.mark.cluster
-
 HOSTS = pytest.mark.parametrize("host", ["cluster", "cluster-otp"])
 SIZE = 8 * MIB
 

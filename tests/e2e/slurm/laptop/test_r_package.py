@@ -8,8 +8,6 @@ from harness.laptop import MIB
 from harness.probe import once_each
 from harness.r_package import Sessions, probing
 
-pytestmark = pytest.mark.cluster
-
 SQUARES = [1, 4, 9, 16]
 
 

@@ -3,7 +3,6 @@ import pytest
 
 from harness import r_package, tools
 
-pytestmark = pytest.mark.cluster
 
 # Each case is called there and here. Those that give a function are called once more, here.
 COMPARISON = """

@@ -6,8 +6,6 @@ import pytest
 from harness.laptop import MIB, noise
 from harness.terminal import Terminal
 
-pytestmark = pytest.mark.cluster
-
 
 def sent(ferry, *options):
     """The files that a new run finds."""

@@ -5,8 +5,6 @@ from harness.modules import link_all_but
 from harness.prompts import Prompt
 from harness.site import Site
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture
 def ferry(laptop, slurm):

@@ -6,8 +6,6 @@ from harness.probe import once_each, outputs
 from harness.site import Site, profile
 from harness.testbed import FerryOnSlurm
 
-pytestmark = pytest.mark.cluster
-
 TRILLIUM = ("whole-nodes", "no-memory-option", "read-only-home", "no-jobs-from-jobs", "clean-environment",
             "shortest-job=15")
 HOUR = 3600

@@ -3,8 +3,6 @@ import pytest
 
 from harness.modules import link_all_but
 
-pytestmark = pytest.mark.cluster
-
 
 @pytest.fixture
 def modules_only(alice):
