@@ -53,6 +53,7 @@ struct ProcessFacts {
     Bytes resident = 0;
 };
 std::optional<ProcessFacts> facts_of(pid_t pid);
+std::vector<pid_t> all_processes();
 std::vector<pid_t> children_of(pid_t pid);
 Strings arguments_of(pid_t pid);
 Strings environment_of(pid_t pid);

@@ -77,9 +77,8 @@ Strings memory_group_files(std::string_view version_1_name, std::string_view ver
 
 std::vector<pid_t> children_by_scanning(pid_t pid) {
     std::vector<pid_t> children;
-    for (const auto& name : names_in("/proc")) {
-        const auto other = to_number<pid_t>(name).value_or(0);
-        const auto facts = other > 0 ? facts_of(other) : std::nullopt;
+    for (const pid_t other : all_processes()) {
+        const auto facts = facts_of(other);
         if (facts && facts->parent == pid) children.push_back(other);
     }
     return children;
@@ -199,6 +198,14 @@ std::optional<ProcessFacts> facts_of(pid_t pid) {
                         .zombie = fields[0] == "Z",
                         .started = field(22),
                         .resident = field(24) * page_size()};
+}
+
+std::vector<pid_t> all_processes() {
+    std::vector<pid_t> all;
+    for (const auto& name : names_in("/proc")) {
+        if (const auto pid = to_number<pid_t>(name)) all.push_back(*pid);
+    }
+    return all;
 }
 
 std::vector<pid_t> children_of(pid_t pid) {

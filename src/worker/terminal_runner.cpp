@@ -11,6 +11,7 @@
 #include "util/process_tree.hpp"
 #include "util/signals.hpp"
 #include "worker/backtraces.hpp"
+#include "worker/sweeper.hpp"
 #include "worker/task_command.hpp"
 #include "worker/task_processes.hpp"
 
@@ -44,13 +45,14 @@ public:
         // While ranks are traced, Ctrl-C is for ferry: it asks them all where they are.
         is_foreground_ = !is_folder(traces_) && tcgetpgrp(STDIN_FILENO) == getpgrp();
         try {
-            pid_ = command_.start(command_.line_for(attempt, attempt.task),
-                                  {.input = STDIN_FILENO,
-                                   .output = STDOUT_FILENO,
-                                   .errors = STDERR_FILENO,
-                                   // If the scheduler kills this worker, a shell must live to hang up on its own jobs.
-                                   .parent_death_signal = SIGHUP,
-                                   .terminal = is_foreground_ ? STDIN_FILENO : -1});
+            auto line = command_.line_for(attempt, attempt.task);
+            const auto mark = line.variables.emplace_back(fmt::format("FERRY_TERMINAL={}", getpid()));
+            pid_ = command_.start(std::move(line), {.input = STDIN_FILENO,
+                                                    .output = STDOUT_FILENO,
+                                                    .errors = STDERR_FILENO,
+                                                    .parent_death_signal = SIGHUP,
+                                                    .terminal = is_foreground_ ? STDIN_FILENO : -1});
+            sweeper_ = start_sweeper(getsid(pid_), mark);
         } catch (const SystemError& error) {
             tell(fmt::format("ferry: {}\n", error.what()));
             status_ = (error.code() == ENOENT ? 127 : 126) << 8;
@@ -121,6 +123,7 @@ private:
     TaskCommand command_;
     Terms terms_;
     std::string traces_;
+    File sweeper_;
     Result result_;
     pid_t pid_ = 0;
     bool is_foreground_ = false;

@@ -47,14 +47,24 @@ def test_a_command_that_is_not_there(ferry, no_trace):
     no_trace()
 
 
-def test_hanging_up_frees_the_job(ferry, no_trace):
-    # Grid Engine may kill the worker first, and dash, unlike bash, would then leave its jobs running.
-    with Prompt(ferry, "shell", "--", "bash", "--norc") as shell:
+@pytest.mark.parametrize("command", ["bash --norc", "dash"])
+def test_hanging_up_frees_the_job(ferry, no_trace, command):
+    with Prompt(ferry, "shell", "--", *command.split()) as shell:
         shell.ask("sleep 600 &")
         shell.ask('until [ "$(cat /proc/$!/comm)" = sleep ]; do sleep 0.1; done')
         shell.hang_up()
         shell.finish()
         no_trace()
+
+
+@pytest.mark.only("gridengine")
+def test_a_killed_worker_leaves_no_background_job(ferry, await_nothing_left):
+    with Prompt(ferry, "shell", "--", "dash") as shell:
+        shell.ask("(trap '' HUP; exec sleep 600) &")
+        shell.ask('until [ "$(cat /proc/$!/comm)" = sleep ]; do sleep 0.1; done')
+        shell.type("kill -KILL $PPID\r")
+        shell.finish()
+        await_nothing_left()
 
 
 @pytest.mark.only("slurm", "gridengine")
