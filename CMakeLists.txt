@@ -18,8 +18,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # g++ 12 sees overlaps that are not there in std::string's operator+, hence -Wno-restrict.
+# clang reports the deprecated calls inside g++'s own library.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> -ffunction-sections -fdata-sections)
+  $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-restrict,-Wno-deprecated-declarations> -ffunction-sections -fdata-sections)
 find_program(MOLD mold)
 if(MOLD AND NOT FERRY_FUZZ)
   add_link_options(-fuse-ld=mold)
@@ -39,8 +40,8 @@ foreach(name divert steady_heap unshare warm)
 endforeach()
 
 if(FERRY_SANITIZE OR FERRY_FUZZ)
-  add_compile_options($<IF:$<BOOL:${FERRY_FUZZ}>,-O1,-Og> -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  add_compile_options($<IF:$<BOOL:${FERRY_FUZZ}>,-O1,-Og> -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+    -D_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(FERRY_FUZZ)
