@@ -179,6 +179,7 @@ struct Terms {
     Seconds linger = 0;  // if not 0, tasks may be added, and an idle worker waits this long for one
     std::optional<Checkpointing> checkpoint;
 
+    [[nodiscard]] bool uses_dmtcp() const { return checkpoint && checkpoint->is_dmtcp(); }
     [[nodiscard]] unsigned task_cpus() const { return cpus * std::max(spread.ranks, 1U); }
     [[nodiscard]] unsigned task_nodes() const { return std::max(spread.nodes, 1U); }
     // Ranks that srun starts, or that run on other nodes, are no processes of the worker's.

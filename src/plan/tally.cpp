@@ -24,6 +24,7 @@ void Tally::restart(const Ledger& ledger, const Seat& seat) {
     retries_ = ledger.terms().retries;
     single_slot_ = seat.slots <= 1;
     most_stretches_ = most_stretches(ledger.terms());
+    most_stalls_ = ledger.terms().uses_dmtcp() ? tunable::kDmtcpSlipsToFail : tunable::kStallsToFail;
     report_ = {.running = seat.running};
 }
 
@@ -116,7 +117,7 @@ void Tally::judge(const Attempt& attempt, Outcome outcome, unsigned strikes) {
             own_fault = ++needs.stretches >= most_stretches_;
             break;
         case Outcome::stalled:
-            own_fault = ++needs.stalls >= tunable::kStallsToFail;
+            own_fault = ++needs.stalls >= most_stalls_;
             needs.whole_time = true;
             break;
     }

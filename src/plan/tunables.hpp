@@ -50,6 +50,7 @@ constexpr unsigned kBarrenRounds = 3;
 // Checkpoints.
 constexpr int kPausedStatus = 85;  // as in HTCondor
 constexpr unsigned kStallsToFail = 2;
+constexpr unsigned kDmtcpSlipsToFail = 8;  // they are races, and no fault of the task
 constexpr unsigned kMostTimeLimits = 100;  // an endless loop saves something new every time
 constexpr Seconds kShortestWarning = kMinute;
 constexpr Seconds kLongestWarning = 15 * kMinute;

@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kGroupsShown = 5;
 constexpr std::size_t kWidestLine = 300;
 
-Complaint complain_of(const FailureGroup& group, const Failures& all, const Spec& spec) {
+Complaint complain_of(const FailureGroup& group, const Failures& all, const RunHandle& run) {
+    const auto& spec = run.spec;
     const auto& row = group.first;
     const auto result = row.last ? row.last->result : Result();
     auto what = fmt::format("task {}", row.task);
@@ -37,6 +38,9 @@ Complaint complain_of(const FailureGroup& group, const Failures& all, const Spec
         next = fmt::format("ferry resume {} --time {}", spec.number, format_span(2 * group.limits.time));
     } else if (row.reason == name_of(Outcome::signal)) {
         what += fmt::format(" was killed by signal {} ({})", result.signal, strsignal(static_cast<int>(result.signal)));
+    } else if (row.reason == name_of(Outcome::stalled) && run.ledger().terms().uses_dmtcp()) {
+        what += fmt::format(" made no progress: DMTCP lost one of its processes {} times in a row",
+                            tunable::kDmtcpSlipsToFail);
     } else if (row.reason == name_of(Outcome::stalled)) {
         what += " made no progress: twice in a row it ended to go on later, and had saved nothing new";
         next = fmt::format("ferry resume {} --time {}, if one step needs longer; else check what it saves and loads",
@@ -101,7 +105,7 @@ std::vector<Complaint> complaints_about(Watch& watch) {
         auto unshown = failures.unexamined;
         for (const auto& group : failures.groups) {
             if (complaints.size() < kGroupsShown) {
-                complaints.push_back(complain_of(group, failures, watch.run().spec));
+                complaints.push_back(complain_of(group, failures, watch.run()));
             } else {
                 unshown += group.tasks.size();
             }

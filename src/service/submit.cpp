@@ -360,7 +360,7 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
                         {directives.script ? directives.script : ledger.terms().job_script});
     auto& terms = made.terms;
     append(made.notes, directives.notes);
-    if (terms.checkpoint && terms.checkpoint->is_dmtcp())
+    if (terms.uses_dmtcp())
         made.notes.emplace_back("A task that has a checkpoint goes on with its program as it was, without your edits.");
     provision->provide_for_ranks(terms);
     terms.typed = typed_so_far(run, asked);

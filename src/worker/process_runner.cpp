@@ -142,7 +142,7 @@ private:
             Stretch::begin(terms_, directory_, process.result.attempt.task, process.bounds.checkpoints, line);
         if (time > 0) time = std::max(time - (clock_.now() - before), 0.001);
         process.save_at = warning_time(terms_, time).value_or(kNever);
-        if (terms_.checkpoint && terms_.checkpoint->is_dmtcp()) process.warn_at = kNever;
+        if (terms_.uses_dmtcp()) process.warn_at = kNever;
     }
 
     void start_cold(RunningTask& process, TaskCommand::Line line) {

@@ -195,7 +195,7 @@ std::unique_ptr<Stretch> Stretch::begin(const Terms& terms, const std::string& r
     const auto folder = checkpoint_folder(run_directory, task);
     const bool goes_on = checkpoints > 0 || is_folder(folder);
     std::unique_ptr<Stretch> stretch;
-    if (terms.checkpoint && terms.checkpoint->is_dmtcp()) {
+    if (terms.uses_dmtcp()) {
         stretch = std::make_unique<Imaging>(terms, folder, support_folder(run_directory), checkpoints, line);
     } else {
         stretch = std::make_unique<OwnSaving>(terms, folder, checkpoints, line);

@@ -161,6 +161,23 @@ def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry)
     assert watched.out == ferry.logs() == (ferry.work / "own.txt").read_text() == numbers(60)
 
 
+@pytest.mark.parametrize("refusals, reason", [(3, None), (8, "stalled")])
+def test_a_restart_that_dmtcp_refuses_is_made_again(ferry, refusals, reason):
+    # The real refusal is a race, lost about once in 200 restarts under load.
+    ferry.write("racy/dmtcp_restart", f"""#!/bin/bash
+        echo >>{ferry.work}/restarts
+        (($(wc -l <{ferry.work}/restarts) <= {refusals})) || PATH=${{PATH#*:}} exec dmtcp_restart "$@"
+        echo 'Error] Reason: Current computation not in RUNNING state.' >>"$JALIB_STDERR_PATH"
+        exit 99
+    """, executable=True)
+    dmtcp.put_on_path(ferry)
+    ferry.env["PATH"] = f"{ferry.work}/racy:{ferry.env['PATH']}"
+    ferry.write("plain.sh", "for i in $(seq 30); do echo $i; sleep 0.1; done")
+    result = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "2s", code=1 if reason else 0)
+    assert ferry.column("reason") == [reason]
+    assert "DMTCP lost" in result.err if reason else result.out == numbers(30)
+
+
 def test_dmtcp_restores_a_growing_heap_again_and_again(ferry):
     dmtcp.put_on_path(ferry)
     ferry.write("grow.R", "cat(length(lapply(1:300, function(i) { Sys.sleep(0.03); as.list(1:2000) })))")

@@ -48,6 +48,11 @@ fail() {
   exit 99
 }
 
+spoil() {
+  : >"$to/spoiled"
+  fail "$1, so the task goes back to its last good checkpoint"
+}
+
 tell() { dmtcp_command --coord-host 127.0.0.1 --coord-port "$port" "$@"; }
 running() { [[ $(tell --status) == *RUNNING=yes* ]]; }
 peers() { tell --list | sed -n 's/.*\[[0-9]*:\([1-9][0-9]*\)\]@.*/\1/p'; }
@@ -188,9 +193,7 @@ seal() {
     fail "the checkpoint could not be written to $to ($(df -Pk "$to" | awk 'END { print $4 }')K are free there)"
   # DMTCP now and then loses a process, and its restored parent would take that for a success.
   for pid in $(<"$work/lasting"); do
-    [[ ${images[*]} != *-$pid-* ]] || continue
-    : >"$to/spoiled"
-    fail "a process ended while the checkpoint was made, so the task goes back to the one before"
+    [[ ${images[*]} == *-$pid-* ]] || spoil "a process ended while the checkpoint was made"
   done
   for image in "${images[@]}"; do
     [[ $(head -c 27 "$image") == DMTCP_CHECKPOINT_IMAGE_v4.0 ]] || fail "the checkpoint is not in DMTCP 4's format"
@@ -247,6 +250,8 @@ wait "$program"
 status=$?
 trap '' USR1 TERM INT HUP
 
+# A restored process may fork before the coordinator has heard that all the others run.
+! grep -q 'not in RUNNING state' "$work/log" || spoil "DMTCP was not ready for a new process, and ended its parent"
 if [[ -n $from && ! -e $work/restored ]]; then
   # A program may also end before it is seen to run.
   [[ ! -e $work/abandoned && -z $(errors) && ! $status =~ ^(132|134|135|139)$ ]] ||
