@@ -66,7 +66,8 @@ Environment shared_environment(const RunHandle& run) {
     environment["FERRY_CPUS"] = std::to_string(terms.cpus);
     environment["FERRY_TASKS"] = std::to_string(task_count(run.spec));
     if (terms.software.seed || environment.contains("FERRY_TASK")) environment.erase("FERRY_SEED");
-    for (const auto* name : {"FERRY_SEEDED", "FERRY_CHECKPOINT_DIR", "FERRY_CHECKPOINT_DUE", "FERRY_CHECKPOINT_EVERY"})
+    for (const auto* name :
+         {"FERRY_SEEDED", "FERRY_CHECKPOINT_DIR", "FERRY_CHECKPOINT_DUE", "FERRY_CHECKPOINT_EVERY", "FERRY_TERMINAL"})
         environment.erase(name);
     std::erase_if(environment, [](const auto& entry) {
         return entry.first == "FERRY_TASK" || entry.first == "FERRY_ATTEMPT" || entry.first.starts_with("FERRY_PARAM_");

@@ -42,6 +42,13 @@ def test_a_command_gets_its_words_and_input(ferry, no_trace):
 
 
 @pytest.mark.only("local")
+def test_a_shell_within_a_shell_has_one_mark(ferry):
+    ferry.env["FERRY_TERMINAL"] = "outer"
+    marks = [line for line in ferry("shell", "--", "env").out.splitlines() if line.startswith("FERRY_TERMINAL=")]
+    assert len(marks) == 1 and "outer" not in marks[0]
+
+
+@pytest.mark.only("local")
 def test_a_command_that_is_not_there(ferry, no_trace):
     assert "no-such" in ferry("shell", "--", "no-such", code=(2, 127)).err
     no_trace()
