@@ -24,7 +24,7 @@ void Tally::restart(const Ledger& ledger, const Seat& seat) {
     retries_ = ledger.terms().retries;
     single_slot_ = seat.slots <= 1;
     most_stretches_ = most_stretches(ledger.terms());
-    most_stalls_ = ledger.terms().uses_dmtcp() ? tunable::kDmtcpSlipsToFail : tunable::kStallsToFail;
+    uses_dmtcp_ = ledger.terms().uses_dmtcp();
     report_ = {.running = seat.running};
 }
 
@@ -117,8 +117,8 @@ void Tally::judge(const Attempt& attempt, Outcome outcome, unsigned strikes) {
             own_fault = ++needs.stretches >= most_stretches_;
             break;
         case Outcome::stalled:
-            own_fault = ++needs.stalls >= most_stalls_;
-            needs.whole_time = true;
+            own_fault = ++needs.stalls >= (uses_dmtcp_ ? tunable::kDmtcpSlipsToFail : tunable::kStallsToFail);
+            needs.whole_time |= !uses_dmtcp_;
             break;
     }
     report_.progress |= own_fault || needs != unchanged;

@@ -30,7 +30,7 @@ private:
     Needs common_;  // the limits that all tasks get
     unsigned retries_ = 0;
     double most_stretches_ = 0;
-    unsigned most_stalls_ = 0;
+    bool uses_dmtcp_ = false;
     bool single_slot_ = true;
     Bytes resident_ = 0;
     Report report_;

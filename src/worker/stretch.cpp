@@ -179,7 +179,7 @@ public:
 private:
     Outcome weigh(Outcome plain, unsigned /*status*/, const Remark& remark) override {
         if (path_exists(next_ + "/complete")) return Outcome::paused;
-        if (path_exists(next_ + "/spoiled")) return Outcome::stalled;
+        if (path_exists(next_ + "/spoiled") && plain != Outcome::interrupted) return Outcome::stalled;
         if (plain == Outcome::timeout)
             remark("the time was up before DMTCP had saved; try a longer --checkpoint-warning");
         return plain;

@@ -178,6 +178,25 @@ def test_a_restart_that_dmtcp_refuses_is_made_again(ferry, refusals, reason):
     assert "DMTCP lost" in result.err if reason else result.out == numbers(30)
 
 
+def test_a_program_does_not_go_on_after_dmtcp_refused_one_of_its_processes(ferry):
+    ferry.write("racy/dmtcp_command", f"""#!/bin/bash
+        PATH=${{PATH#*:}}
+        log=$(echo "$TMPDIR"/dmtcp.*/log)
+        [[ $* != *--checkpoint ]] || ! grep -q 'not in RUNNING' "$log" || touch {ferry.work}/saved-in-vain
+        answer=$(dmtcp_command "$@") || exit
+        if [[ $answer == *RUNNING=yes* && ! -e {ferry.work}/refused && -e $TMPDIR/../good-1/complete ]]; then
+            touch {ferry.work}/refused
+            echo 'Error] Reason: Current computation not in RUNNING state.' >>"$log"
+        fi
+        echo "$answer"
+    """, executable=True)
+    dmtcp.put_on_path(ferry)
+    ferry.env["PATH"] = f"{ferry.work}/racy:{ferry.env['PATH']}"
+    ferry.write("plain.sh", "for i in $(seq 100); do echo $i; sleep 0.1; done")
+    assert ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "4s").out == numbers(100)
+    assert (ferry.work / "refused").exists() and not (ferry.work / "saved-in-vain").exists()
+
+
 def test_dmtcp_restores_a_growing_heap_again_and_again(ferry):
     dmtcp.put_on_path(ferry)
     ferry.write("grow.R", "cat(length(lapply(1:300, function(i) { Sys.sleep(0.03); as.list(1:2000) })))")

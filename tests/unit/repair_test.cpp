@@ -49,6 +49,16 @@ TEST(Verdicts, ATaskKilledForItsNeighbourRunsAloneUncharged) {
     EXPECT_EQ(ledger.open.lanes().at(0).needs, (Needs{.attempts = 1, .alone = true}));
 }
 
+TEST(Verdicts, OnlyATaskThatSavesItselfNeedsANewJobAfterAStall) {
+    for (const auto method : {CheckpointMethod::signal, CheckpointMethod::dmtcp}) {
+        auto terms = cluster_terms();
+        terms.checkpoint = {.method = method, .warning = kMinute, .every = kHour};
+        auto ledger = ledger_of(terms, 1);
+        attempt(ledger, RangeSet(1, 1), Outcome::stalled);
+        EXPECT_EQ(open_fit(ledger).whole_time, method == CheckpointMethod::signal);
+    }
+}
+
 TEST(Lessons, WaitingTasksGetMoreOnlyWhenOutgrowingIsTheRule) {
     auto exception = ledger_of(cluster_terms(), 100);
     auto rule = exception;

@@ -55,6 +55,8 @@ spoil() {
 
 tell() { dmtcp_command --coord-host 127.0.0.1 --coord-port "$port" "$@"; }
 running() { [[ $(tell --status) == *RUNNING=yes* ]]; }
+# A restored process may fork before the coordinator has heard that all the others run.
+refused() { grep -q 'not in RUNNING state' "$work/log"; }
 peers() { tell --list | sed -n 's/.*\[[0-9]*:\([1-9][0-9]*\)\]@.*/\1/p'; }
 
 # Gives the processes that are left $1 twentieths of a second.
@@ -158,11 +160,24 @@ ask() {
   done
 }
 
+# The others must not go on without a process that was refused, which may say so only after they run.
+watch_for_refusal() {
+  local turn
+  for ((turn = 0; turn < 40; turn++)); do
+    kill -0 "$program" || return
+    refused && kill -KILL "$program" && return
+    sleep 0.05
+  done
+}
+
 # If one process cannot be restored, the others wait for it for ever.
 watch_restart() {
   local whole=$SECONDS
   while kill -0 "$program"; do
-    running && : >"$work/restored" && return
+    if running && : >"$work/restored"; then
+      watch_for_refusal
+      return
+    fi
     (($(peers | wc -l) < ${#images[@]})) || whole=$SECONDS
     if [[ -n $(errors) ]] || ((SECONDS - whole > 60)); then
       : >"$work/abandoned"
@@ -250,8 +265,7 @@ wait "$program"
 status=$?
 trap '' USR1 TERM INT HUP
 
-# A restored process may fork before the coordinator has heard that all the others run.
-! grep -q 'not in RUNNING state' "$work/log" || spoil "DMTCP was not ready for a new process, and ended its parent"
+! refused || spoil "DMTCP was not ready for a new process, and ended its parent"
 if [[ -n $from && ! -e $work/restored ]]; then
   # A program may also end before it is seen to run.
   [[ ! -e $work/abandoned && -z $(errors) && ! $status =~ ^(132|134|135|139)$ ]] ||
