@@ -173,7 +173,8 @@ def test_a_restart_that_dmtcp_refuses_is_made_again(ferry, refusals, reason):
     dmtcp.put_on_path(ferry)
     ferry.env["PATH"] = f"{ferry.work}/racy:{ferry.env['PATH']}"
     ferry.write("plain.sh", "for i in $(seq 30); do echo $i; sleep 0.1; done")
-    result = ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "2s", code=1 if reason else 0)
+    options = ["--checkpoint", "dmtcp", "--checkpoint-every", "2s"]
+    result = ferry("run", "plain.sh", *options, code=1 if reason else 0)
     assert ferry.column("reason") == [reason]
     assert "DMTCP lost" in result.err if reason else result.out == numbers(30)
 

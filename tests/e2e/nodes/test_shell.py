@@ -44,7 +44,8 @@ def test_a_command_gets_its_words_and_input(ferry, no_trace):
 @pytest.mark.only("local")
 def test_a_shell_within_a_shell_has_one_mark(ferry):
     ferry.env["FERRY_TERMINAL"] = "outer"
-    marks = [line for line in ferry("shell", "--", "env").out.splitlines() if line.startswith("FERRY_TERMINAL=")]
+    variables = ferry("shell", "--", "env").out.splitlines()
+    marks = [line for line in variables if line.startswith("FERRY_TERMINAL=")]
     assert len(marks) == 1 and "outer" not in marks[0]
 
 
