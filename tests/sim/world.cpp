@@ -153,8 +153,9 @@ void World::feed(SimRun& run) {
     }
 }
 
+// Where no closer can run, each dead worker takes a few looks to replace, so the user never stays away long.
 void World::attend() {
-    for (Seconds pause = 10;; pause *= 1.3) {
+    for (Seconds pause = 10;; pause = std::min(1.3 * pause, 6 * kHour)) {
         fibers_.sleep(dice_.between(0, pause));
         for (auto& run : runs_) command([&] { meddle(run); });
         fibers_.sleep(scenario_.terms.site.cache_time);
