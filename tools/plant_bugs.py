@@ -60,7 +60,8 @@ def main(scratch: str) -> int:
     copy = Path(scratch).resolve()
     for folder in ("src", "tests", "bench", "cmake"):
         shutil.rmtree(copy / folder, ignore_errors=True)
-        shutil.copytree(PROJECT / folder, copy / folder)
+        # With their old times, the sources would not replace what an earlier run built with a bug.
+        shutil.copytree(PROJECT / folder, copy / folder, copy_function=shutil.copy)
     shutil.copy(PROJECT / "CMakeLists.txt", copy)
     subprocess.run(["cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release",
                     "-DFERRY_TESTS=ON", "-DCMAKE_CXX_FLAGS=-w"], check=True, stdout=subprocess.DEVNULL)
