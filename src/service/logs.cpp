@@ -34,9 +34,9 @@ std::uint64_t LogReader::read(const LastAttempt& last, std::uint64_t from, const
 bool follow_logs(TaskTable& table, const RangeSet& tasks, EntryNumber since, LogCursor& cursor,
                  const OutputVisitor& visit) {
     LogReader reader(table.watch().run());
-    const auto& saving = table.watch().run().ledger().terms().checkpoint;
+    const bool uses_dmtcp = table.watch().run().ledger().terms().uses_dmtcp();
     const OutputVisitor show = [&](Stream stream, std::string_view bytes) {
-        if (stream == Stream::output && saving && saving->is_dmtcp()) {
+        if (stream == Stream::output && uses_dmtcp) {
             const auto repeated = std::min<std::uint64_t>(cursor.shown - cursor.printed, bytes.size());
             cursor.printed += bytes.size();
             cursor.shown = std::max(cursor.shown, cursor.printed);

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "util/clock.hpp"
 #include "util/platform.hpp"
 #include "util/signals.hpp"
+#include "worker/task_processes.hpp"
 
 namespace ferry {
 namespace {
@@ -19,7 +19,7 @@ constexpr int kGentleRounds = 10;  // for a shell to save its history
 bool signal_marked(pid_t session, const std::string& mark, int signal) {
     bool found = false;
     for (const pid_t pid : platform::all_processes()) {
-        if (getsid(pid) != session || std::ranges::count(platform::environment_of(pid), mark) == 0) continue;
+        if (getsid(pid) != session || !was_started_with(pid, mark)) continue;
         found = true;
         kill(pid, signal);
     }

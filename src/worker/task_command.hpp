@@ -7,6 +7,7 @@
 #include "repair/repairer.hpp"
 #include "scheduler/scripts/surroundings.hpp"
 #include "software/warm_r.hpp"
+#include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/process.hpp"
 #include "worker/placement.hpp"
@@ -71,5 +72,8 @@ private:
     std::array<std::int64_t, 4> script_stamp_{};
     std::uint32_t fingerprint_ = 0;
 };
+
+// The wait status of a shell that could not start the program.
+inline int status_of_failed_start(const SystemError& error) { return (error.code() == ENOENT ? 127 : 126) << 8; }
 
 }  // namespace ferry

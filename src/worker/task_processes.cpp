@@ -14,8 +14,7 @@ namespace {
 bool is_led_by(pid_t child, pid_t leader) { return getsid(child) == leader || getpgid(child) == leader; }
 
 bool belongs_to(pid_t child, pid_t leader, TaskId task) {
-    if (is_led_by(child, leader)) return true;
-    return std::ranges::count(platform::environment_of(child), "FERRY_TASK=" + std::to_string(task)) > 0;
+    return is_led_by(child, leader) || was_started_with(child, "FERRY_TASK=" + std::to_string(task));
 }
 
 }  // namespace
@@ -23,6 +22,10 @@ bool belongs_to(pid_t child, pid_t leader, TaskId task) {
 bool is_own_helper(pid_t pid) {
     const auto words = platform::arguments_of(pid);
     return words.size() > 1 && (words[1] == kRepairCommand || words[1] == kShepherdCommand);
+}
+
+bool was_started_with(pid_t pid, const std::string& assignment) {
+    return std::ranges::count(platform::environment_of(pid), assignment) > 0;
 }
 
 bool is_running_a_program(pid_t pid) { return !platform::arguments_of(pid).empty(); }

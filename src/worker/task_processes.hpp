@@ -15,6 +15,8 @@ constexpr const char* kRepairCommand = "_repair";
 
 // A child of the worker that is ferry's own, and no task's.
 bool is_own_helper(pid_t pid);
+// `assignment` is NAME=VALUE.
+bool was_started_with(pid_t pid, const std::string& assignment);
 // Not one that is ending, which has lost its arguments and so may be a helper too.
 bool is_running_a_program(pid_t pid);
 // The leader (if it still lives), its descendants, and its orphans. With one slot, every orphan is the task's.

@@ -55,7 +55,7 @@ public:
             sweeper_ = start_sweeper(getsid(pid_), mark);
         } catch (const SystemError& error) {
             tell(fmt::format("ferry: {}\n", error.what()));
-            status_ = (error.code() == ENOENT ? 127 : 126) << 8;
+            status_ = status_of_failed_start(error);
         }
     }
 

@@ -164,14 +164,12 @@ def test_dmtcp_does_not_repeat_what_was_printed_after_the_last_checkpoint(ferry)
 @pytest.mark.parametrize("refusals, reason", [(3, None), (8, "stalled")])
 def test_a_restart_that_dmtcp_refuses_is_made_again(ferry, refusals, reason):
     # The real refusal is a race, lost about once in 200 restarts under load.
-    ferry.write("racy/dmtcp_restart", f"""#!/bin/bash
+    dmtcp.intercept(ferry, "dmtcp_restart", f"""
         echo >>{ferry.work}/restarts
-        (($(wc -l <{ferry.work}/restarts) <= {refusals})) || PATH=${{PATH#*:}} exec dmtcp_restart "$@"
+        (($(wc -l <{ferry.work}/restarts) <= {refusals})) || exec dmtcp_restart "$@"
         echo 'Error] Reason: Current computation not in RUNNING state.' >>"$JALIB_STDERR_PATH"
         exit 99
-    """, executable=True)
-    dmtcp.put_on_path(ferry)
-    ferry.env["PATH"] = f"{ferry.work}/racy:{ferry.env['PATH']}"
+    """)
     ferry.write("plain.sh", "for i in $(seq 30); do echo $i; sleep 0.1; done")
     options = ["--checkpoint", "dmtcp", "--checkpoint-every", "2s"]
     result = ferry("run", "plain.sh", *options, code=1 if reason else 0)
@@ -180,8 +178,7 @@ def test_a_restart_that_dmtcp_refuses_is_made_again(ferry, refusals, reason):
 
 
 def test_a_program_does_not_go_on_after_dmtcp_refused_one_of_its_processes(ferry):
-    ferry.write("racy/dmtcp_command", f"""#!/bin/bash
-        PATH=${{PATH#*:}}
+    dmtcp.intercept(ferry, "dmtcp_command", f"""
         log=$(echo "$TMPDIR"/dmtcp.*/log)
         [[ $* != *--checkpoint ]] || ! grep -q 'not in RUNNING' "$log" || touch {ferry.work}/saved-in-vain
         answer=$(dmtcp_command "$@") || exit
@@ -190,9 +187,7 @@ def test_a_program_does_not_go_on_after_dmtcp_refused_one_of_its_processes(ferry
             echo 'Error] Reason: Current computation not in RUNNING state.' >>"$log"
         fi
         echo "$answer"
-    """, executable=True)
-    dmtcp.put_on_path(ferry)
-    ferry.env["PATH"] = f"{ferry.work}/racy:{ferry.env['PATH']}"
+    """)
     ferry.write("plain.sh", "for i in $(seq 100); do echo $i; sleep 0.1; done")
     assert ferry("run", "plain.sh", "--checkpoint", "dmtcp", "--checkpoint-every", "4s").out == numbers(100)
     assert (ferry.work / "refused").exists() and not (ferry.work / "saved-in-vain").exists()
