@@ -1,6 +1,5 @@
 #include "worker/process_runner.hpp"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,7 +8,6 @@
 #include <list>
 
 #include "scheduler/local/spool.hpp"
-#include "store/output_file.hpp"
 #include "util/error.hpp"
 #include "util/platform.hpp"
 #include "util/process.hpp"
@@ -17,8 +15,9 @@
 #include "util/signals.hpp"
 #include "worker/forker.hpp"
 #include "worker/judge.hpp"
-#include "worker/last_words.hpp"
 #include "worker/running_task.hpp"
+#include "worker/server_pool.hpp"
+#include "worker/task_output.hpp"
 #include "worker/task_processes.hpp"
 
 namespace ferry {
@@ -28,7 +27,7 @@ constexpr Seconds kFirstSample = 0.05;  // a task that ends sooner costs no look
 constexpr Seconds kSlowestSample = 2;
 constexpr double kNotableChange = 0.05;
 constexpr Seconds kTrialSample = 0.01;
-constexpr int kMostRounds = 64;  // against a process that cannot be killed, or never stops printing
+constexpr int kMostRounds = 64;  // against a process that cannot be killed
 
 Seconds seconds_of(const timeval& time) {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
@@ -40,18 +39,19 @@ class ProcessRunner final : public Runner {
 public:
     ProcessRunner(const RunHandle& run, EntryNumber worker, unsigned slots)
         : command_(run, slots),
-          output_(run.directory.disk().create(run.directory.output(worker))),
           single_slot_(slots <= 1),
           is_trial_(run.spec.trial.has_value()),
           directory_(run.directory.path()),
           terms_(run.ledger().terms()),
           judge_(terms_, single_slot_),
+          output_(run.directory.disk().create(run.directory.output(worker)), judge_.reads_last_words()),
           script_(terms_.job_script.value_or(JobScript())) {
         if (const auto& plan = command_.warm_plan()) {
             forker_.emplace(*plan, r_start_note(run.directory.path()),
                             static_cast<Bytes>(run.ledger().terms().memory.start));
         }
-        if (run.spec.calls) results_.emplace(run.directory.disk().create(run.directory.results(worker)));
+        if (run.spec.calls)
+            servers_.emplace(run.directory.disk().create(run.directory.results(worker)), command_, output_);
     }
     ProcessRunner(const ProcessRunner&) = delete;
     ProcessRunner& operator=(const ProcessRunner&) = delete;
@@ -63,7 +63,7 @@ public:
     void start(const Attempt& attempt, const Bounds& bounds) override {
         auto& process = processes_.emplace_back(
             RunningTask{.result = {.attempt = attempt, .code = command_.fingerprint()}, .bounds = bounds});
-        if (results_) return start_calls(process, *results_);
+        if (servers_) return start_calls(process, *servers_);
         process.pipes = {Pipe::open(), Pipe::open()};
         auto line = command_.line_for(attempt, attempt.task);
         process.is_joined = line.files.are_joined();
@@ -98,7 +98,7 @@ public:
                     continue;
                 }
                 auto result = conclude(*process);
-                if (process->server && !finish_calls(*process, result)) continue;
+                if (!finish_calls(*process, result)) continue;
                 results.push_back(result);
                 process = processes_.erase(process);
             }
@@ -124,7 +124,7 @@ public:
     [[nodiscard]] std::uint64_t output_length() const override { return output_.length(); }
     void sync_output() override {
         output_.sync();
-        if (results_) results_->sync();
+        if (servers_) servers_->sync();
         std::ranges::for_each(std::exchange(outlived_[1], std::exchange(outlived_[0], {})), discard_checkpoints);
     }
 
@@ -156,19 +156,8 @@ private:
         }
     }
 
-    void start_calls(RunningTask& process, ResultsWriter& results) {
-        if (idle_.empty()) {
-            const TaskId holder = kMaxTasks + ++servers_made_;
-            const auto folder = fmt::format("{}/calls-{}-{}", command_.own_folder(), getpid(), servers_made_);
-            process.server = std::make_unique<CallServer>(folder, holder, results);
-            start_server(process);
-        } else {
-            auto& earlier = idle_.back();
-            std::tie(process.server, process.pipes, process.pid) =
-                std::tuple(std::move(earlier.server), std::move(earlier.pipes), earlier.pid);
-            idle_.pop_back();
-            begin(process);
-        }
+    void start_calls(RunningTask& process, ServerPool& servers) {
+        servers.assign(process) ? begin(process) : start_server(process);
         process.server->ask(process.result.attempt, command_.seed_of(process.result.attempt.task));
     }
 
@@ -179,48 +168,17 @@ private:
         start_cold(process, std::move(line));
     }
 
-    void hear_server(RunningTask& process) {
-        const auto ending = process.ended ? std::nullopt : process.server->hear();
-        if (!ending) return;
-        for (int round = 0; round < kMostRounds && drain_once(process); ++round) {}
-        auto& result = process.result;
-        result.seconds = process.ended.emplace(clock_.now()) - process.started;
-        result.cpu_seconds = ending->cpu_seconds;
-        result.exit_code = ending->status;
-        result.max_rss =
-            std::max(result.max_rss, platform::facts_of(process.pid).value_or(platform::ProcessFacts()).resident);
-        process.swept = process.was_served = true;
-    }
-
-    // False if the attempt goes on in a new R, since one call's crash must not cost the others of its task.
     bool finish_calls(RunningTask& process, Result& result) {
-        auto& server = *process.server;
-        if (!process.was_served && result.outcome == Outcome::done) {
-            remark(process, "R quit before its calls were done");
-            result = process.result;
-            std::tie(result.outcome, result.exit_code) = std::pair(Outcome::exit, 1);
-        }
-        if (!process.was_served && !interrupted_ && server.ask_again(result)) {
-            const auto started = process.started;
-            process = {.result = process.result, .bounds = process.bounds, .server = std::move(process.server)};
-            process.result.signal = process.result.max_rss = 0;
-            start_server(process);
-            process.started = started;
-            return false;
-        }
-        if (!process.was_served) server.close_attempt();
-        if (const auto& death = server.blamed(); death && process.was_served) {
-            std::tie(result.outcome, result.exit_code, result.signal) =
-                std::tie(death->outcome, death->exit_code, death->signal);
-            result.max_rss = std::max(result.max_rss, death->max_rss);
-        }
-        if (process.was_served) idle_.push_back(std::move(process));
-        return true;
+        if (!servers_ || servers_->finish(process, result, !interrupted_)) return true;
+        const auto started = process.started;
+        start_server(process);
+        process.started = started;
+        return false;
     }
 
     void fail_to_start(RunningTask& process, const SystemError& error) {
-        remark(process, error.what());
-        note_end(process, (error.code() == ENOENT ? 127 : 126) << 8, {});
+        output_.remark(process, error.what());
+        note_end(process, status_of_failed_start(error), {});
     }
 
     void take_forks() {
@@ -239,7 +197,7 @@ private:
             process->unseen = r.unseen();
             for (const auto stream : {Stream::output, Stream::errors}) {
                 if (const auto& text = r.printed().at(static_cast<std::size_t>(stream)); !text.empty())
-                    keep(*process, stream, text);
+                    output_.keep(*process, stream, text);
             }
         }
     }
@@ -267,8 +225,9 @@ private:
         discount_suspension(at_most);
         auto ready = watched_.begin();
         for (auto& process : processes_) {
-            for (const auto stream : {Stream::output, Stream::errors}) read_pipe(process, stream, (++ready)->revents);
-            if (process.server && !process.verdict) hear_server(process);
+            for (const auto stream : {Stream::output, Stream::errors})
+                output_.read_pipe(process, stream, (++ready)->revents);
+            if (servers_ && !process.verdict) servers_->hear(process);
         }
         take_forks();
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
@@ -292,36 +251,6 @@ private:
         for (auto& process : processes_) process.started = std::min(now, process.started + overslept);
     }
 
-    void read_pipe(RunningTask& process, Stream stream, int events) {
-        if (events == 0) return;
-        auto& reader = process.pipes.at(static_cast<std::size_t>(stream)).reader;
-        const auto count = (events & POLLIN) != 0 ? read(reader.fd(), block_.data(), block_.size()) : 0;
-        if (count > 0) keep(process, stream, {block_.data(), static_cast<std::size_t>(count)});
-        if (count == 0) reader.close();
-    }
-
-    void keep(RunningTask& process, Stream stream, std::string_view bytes) {
-        output_.add(process.result.attempt, stream, bytes);
-        process.result.output_length = output_.length() - process.result.attempt.output_start;
-        if (judge_.reads_last_words() && (stream == Stream::errors || process.is_joined))
-            keep_last_words(process.last_words, bytes);
-        if (const auto complaint = process.copies.add(stream, bytes)) remark(process, *complaint);
-    }
-
-    void remark(RunningTask& process, const std::string& text) {
-        keep(process, Stream::errors, "ferry: " + text + "\n");
-    }
-
-    // False if the pipes had nothing, and are still open.
-    bool drain_once(RunningTask& process) {
-        std::array<pollfd, 2> ready{
-            {{process.pipes[0].reader.fd(), POLLIN, 0}, {process.pipes[1].reader.fd(), POLLIN, 0}}};
-        if (poll(ready.data(), ready.size(), 0) <= 0) return false;
-        read_pipe(process, Stream::output, ready[0].revents);
-        read_pipe(process, Stream::errors, ready[1].revents);
-        return true;
-    }
-
     void reap() {
         for (;;) {
             int status = 0;
@@ -335,15 +264,12 @@ private:
             // The task never waited for this one, so its own count lacks it.
             if (process == processes_.end() && is_alone_with_its_task())
                 processes_.front().result.cpu_seconds += cpu_of(usage);
-            std::erase_if(idle_, [&](const RunningTask& one) {
-                if (one.pid == pid) command_.finish(one.server->holder());
-                return one.pid == pid;
-            });
+            if (servers_) servers_->note_reaped(pid);
         }
     }
 
     [[nodiscard]] bool is_alone_with_its_task() const {
-        return single_slot_ && processes_.size() == 1 && !forker_ && !results_ && !terms_.checkpoint &&
+        return single_slot_ && processes_.size() == 1 && !forker_ && !servers_ && !terms_.checkpoint &&
                (is_trial_ || clock_.now() > processes_.front().started + 1);
     }
 
@@ -367,7 +293,7 @@ private:
         if (!process.verdict && suspicious) process.report_at = now + tunable::kSignalDoubt;
         if (!process.verdict && told_to_stop()) process.verdict = Outcome::interrupted;
         for (auto& pipe : process.pipes) pipe.writer.close();
-        drain_once(process);
+        output_.drain_once(process);
     }
 
     [[nodiscard]] std::vector<pid_t> members_of(const RunningTask& process) const {
@@ -432,10 +358,11 @@ private:
             clock_.sleep(0.001);
             reap();
         }
-        for (int round = 0; process.has_open_pipe() && round < kMostRounds && drain_once(process); ++round) {}
+        output_.drain(process);
         // An MPI launcher leaves its own helpers to end after it.
         if (left_behind && terms_.spread.ranks == 0 && !process.verdict && process.result.exit_code == 0) {
-            remark(process, "ended what this task left running in the background; to let that finish, end with `wait`");
+            output_.remark(process,
+                           "ended what this task left running in the background; to let that finish, end with `wait`");
         }
         command_.finish(process.server ? process.server->holder() : process.result.attempt.task);
         process.pipes = {};
@@ -446,7 +373,7 @@ private:
         auto outcome = judge_.outcome_of(process, told_to_stop());
         if (process.stretch) {
             outcome = process.stretch->judge(outcome, judge_.status_of(process),
-                                             [&](const std::string& text) { remark(process, text); });
+                                             [&](const std::string& text) { output_.remark(process, text); });
             if (outcome == Outcome::done) outlived_[0].push_back(process.stretch->folder());
         }
         auto result = process.result;
@@ -465,19 +392,16 @@ private:
     Clock& clock_ = real_clock();
     TaskCommand command_;
     std::optional<Forker> forker_;
-    OutputWriter output_;
     bool single_slot_;
     bool is_trial_;
     std::string directory_;
     Terms terms_;
     Judge judge_;
+    TaskOutput output_;
     JobScript script_;
-    std::optional<ResultsWriter> results_;
+    std::optional<ServerPool> servers_;
     std::list<RunningTask> processes_;
-    std::list<RunningTask> idle_;  // whose R waits for another task
-    TaskId servers_made_ = 0;
     std::vector<pollfd> watched_;
-    std::vector<char> block_ = std::vector<char>(64 * kKiB);
     std::array<Strings, 2> outlived_;  // checkpoints of tasks that are done, which stay until that is synced
     Seconds continued_at_ = -kNever;   // Slurm sends SIGCONT just before it ends a job
     Seconds awake_at_ = clock_.now();
