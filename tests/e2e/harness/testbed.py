@@ -94,8 +94,8 @@ class Slurm:
         """Submits a job that is not ferry's."""
         return self.alice("sbatch", "--parsable", "--output=/dev/null", *options).strip()
 
-    def hurry_requeued_jobs(self):
-        """Slurm would make them wait two minutes."""
+    def hurry_delayed_jobs(self):
+        """Slurm delays a requeued job two minutes. A test whose job must wait holds it instead."""
         for job in self.live_jobs():
             if (job.state, job.reason) == ("PENDING", "BeginTime"):
                 self.admin("scontrol", "update", f"JobId={job.id}", "StartTime=now", check=False)
@@ -168,7 +168,7 @@ class FerryOnSlurm(Ferry):
 
     def until(self, condition, what):
         def check():
-            self.slurm.hurry_requeued_jobs()
+            self.slurm.hurry_delayed_jobs()
             return condition()
 
         return super().until(check, what)

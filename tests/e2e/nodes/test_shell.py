@@ -77,7 +77,7 @@ def test_a_killed_worker_leaves_no_background_job(ferry, await_nothing_left):
 
 @pytest.mark.only("slurm", "gridengine")
 def test_ctrl_c_gives_up_waiting(ferry, site, no_trace):
-    later = {"slurm": "--begin=now+1hour", "gridengine": "-hold_jid other"}[site.name]
+    later = {"slurm": "--hold", "gridengine": "-hold_jid other"}[site.name]
     other = site.submit(held=True)
     with Prompt(ferry, "shell", f"--option={later}") as shell:
         ferry.until(lambda: len(site.live_jobs()) == 2, "the job to wait")

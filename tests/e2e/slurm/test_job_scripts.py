@@ -130,7 +130,7 @@ def test_srun_without_slurm_gives_every_node_a_rank(gridengine):
 
 def test_one_schedulers_listing_is_never_taken_for_anothers(ferry, testbed):
     testbed.testbed("up", "gridengine")
-    run = ferry.detach("--option=--begin=now+1hour", "--", "true")
+    run = ferry.detach("--option=--hold", "--", "true")
     job = ferry.status(run)["jobs"][0]["id"]
     ferry("cancel", "--job", job, "--on", "gridengine", code=2)
     assert ferry.status(run)["state"] == "waiting"

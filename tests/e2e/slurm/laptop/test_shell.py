@@ -57,7 +57,7 @@ def test_a_command_with_no_terminal(ferry):
 
 
 def test_ctrl_c_gives_up_waiting(ferry, slurm):
-    with Prompt(ferry, "shell", "--option=--begin=now+1hour") as shell:
+    with Prompt(ferry, "shell", "--option=--hold") as shell:
         ferry.until(slurm.live_jobs, "the job to wait")
         shell.type("\x03")
         assert shell.finish() == 130
