@@ -67,6 +67,8 @@ Strings memory_group_files(std::string_view version_1_name, std::string_view ver
         name = version_1 ? version_1_name : version_2_name;
         group = parts[2];
     }
+    // A container's mount shows only its own part of the tree, while the group's name is whole.
+    while (!group.empty() && !is_folder(root + group)) group.erase(0, group.find('/', 1));
     Strings files;
     for (; !root.empty(); group.resize(group.rfind('/'))) {
         files.push_back(fmt::format("{}{}/{}", root, group, name));

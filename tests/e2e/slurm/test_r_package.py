@@ -50,6 +50,23 @@ def test_a_segfault_and_a_real_out_of_memory_lose_no_other_element(ferry, r, chu
     assert all(words in found["each"]["f"]["message"] for words in ("element 6 (f)", "out of memory"))
 
 
+def test_an_r_that_the_kernel_ends_before_the_worker_looks_ran_out_of_memory(ferry, r):
+    ferry.write("blind.sh", """
+        worker=$(ps -o ppid= -p "$1")
+        kill -STOP $worker
+        { while [[ $(ps -o stat= -p "$1") == [RSD]* ]]; do sleep 0.1; done; kill -CONT $worker; } &>/dev/null &
+    """)
+    found = r("""
+        fit <- function(i) {
+          if (i == 2) { system2("bash", c("blind.sh", Sys.getpid())); held <- rep(1.5, 1e8) }
+          i
+        }
+        results <- ferry_lapply(1:3, fit, .chunk_size = 3, .errors = "return", .resources = list(workers = 1))
+        list(ok = ferry_ok(results), message = conditionMessage(results[[2]]))
+    """)
+    assert found["ok"] == [True, False, True] and "out of memory" in found["message"]
+
+
 def test_a_worker_that_is_cancelled_from_outside_is_replaced(ferry, slurm, r):
     probe = ferry.probe("((FERRY_TASK != 2)) || ! mkdir stuck 2>/dev/null || gate")
     session = r.start(f"""

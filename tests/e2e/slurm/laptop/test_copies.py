@@ -94,12 +94,14 @@ def test_tasks_on_several_nodes_append_to_one_shared_input(laptop):
     laptop.write("table", original)
     probe = laptop.probe('gate; echo "added $FERRY_TASK" >>table')
     run = laptop.detach(probe.script, "--each", "i=1..6", "--cpus", 4)
-    bystander = laptop.detach(laptop.probe("gate", "bystander").script)
+    onlooker = laptop.probe("gate", "bystander")
+    bystander = laptop.detach(onlooker.script)
     probe.await_starts(6)
     probe.open()
     laptop("wait", run)
     added = laptop.read("table").removeprefix(original)
     assert sorted(added.splitlines()) == [f"added {task}" for task in range(1, 7)]
+    onlooker.await_starts(1)  # its worker lays out the copy, once there is a core for it
     assert (laptop.copy_of(bystander) / "table").stat().st_size == len(original)
 
 
