@@ -20,7 +20,10 @@ export default defineConfig({ ignores: ["dist"] }, js.configs.recommended, {
     "no-restricted-syntax": [
       "error",
       { selector: "JSXAttribute[name.name='dangerouslySetInnerHTML']", message: NO_MARKUP },
-      { selector: "MemberExpression[property.name=/^(inner|outer|insertAdjacent)HTML$/]", message: NO_MARKUP },
+      {
+        selector: "MemberExpression[property.name=/^(inner|outer|insertAdjacent)HTML$/]",
+        message: NO_MARKUP,
+      },
     ],
   },
 });

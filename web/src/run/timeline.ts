@@ -1,0 +1,62 @@
+// The chart of workers: a row for each, with its wait in the queue and then its work.
+import type { BarSeriesOption } from "echarts/charts";
+import type { Worker, Workers } from "../api/runs";
+import type { ChartOption } from "../charts/Chart";
+import { DECALS, timeStep } from "../charts/chartTheme";
+import { span } from "../text/format";
+import type { Fill } from "../ui/Bar";
+import { kindOf, LOOKS } from "../ui/states";
+
+const QUEUED: Fill = { ...LOOKS.waiting, label: "In the queue" };
+const WORK = [
+  { ...LOOKS.running, label: "Running", kinds: ["running", "waiting"] },
+  { ...LOOKS.done, label: "Completed", kinds: ["done"] },
+  { ...LOOKS.failed, label: "Died", kinds: ["failed"] },
+  { ...LOOKS.cancelled, label: "Stopped", kinds: ["cancelled"] },
+];
+export const TIMELINE_FILLS: Fill[] = [QUEUED, ...WORK];
+
+export function waitOf(worker: Worker, now: number): number {
+  return Math.max((worker.started ?? worker.ended ?? now) - worker.submitted, 0);
+}
+
+export function workOf(worker: Worker, now: number): number | null {
+  return worker.started === null ? null : Math.max((worker.ended ?? now) - worker.started, 0);
+}
+
+export function timelineOf({ workers, now }: Workers): ChartOption {
+  const origin = Math.min(...workers.map((worker) => worker.submitted));
+  const length = Math.max(...workers.map((worker) => (worker.ended ?? now) - origin), 0.001);
+  const layer = (
+    { colour, pattern }: Omit<Fill, "label">,
+    seconds: (worker: Worker) => number | null,
+  ): BarSeriesOption => ({
+    type: "bar",
+    stack: "worker",
+    barMaxWidth: 16,
+    barCategoryGap: workers.length > 60 ? 0 : "25%",
+    silent: true,
+    itemStyle: { color: colour, decal: pattern && DECALS[pattern] },
+    data: workers.flatMap((worker, row) => {
+      const value = seconds(worker);
+      return value === null ? [] : [[value, row]];
+    }),
+  });
+  return {
+    xAxis: {
+      type: "value",
+      max: length,
+      interval: timeStep(length, 10),
+      axisLabel: { formatter: (seconds: number) => span(seconds), showMaxLabel: length < 1 },
+    },
+    yAxis: { type: "category", inverse: true, data: workers.map((worker) => worker.job) },
+    series: [
+      layer({ colour: "transparent" }, (worker) => worker.submitted - origin),
+      layer(QUEUED, (worker) => waitOf(worker, now)),
+      ...WORK.map((fill) => ({
+        ...layer(fill, (worker) => (fill.kinds.includes(kindOf(worker.state)) ? workOf(worker, now) : null)),
+        barMinHeight: 2,
+      })),
+    ],
+  };
+}

@@ -1,0 +1,45 @@
+// How each state looks, wherever it appears. A glyph and a pattern say all that the colour does.
+import type { TaskState } from "../api/runs";
+import type { IconName } from "./Icon";
+
+export type Pattern = "hatched" | "dotted" | "barred";
+
+export interface Look {
+  colour: string;
+  glyph: IconName;
+  pattern?: Pattern;
+}
+
+/** Translucent, so that it suits both colour schemes. */
+export const FAINT = "#8794a33d";
+export const BLUE = "#2b83dc";
+
+export const LOOKS: Record<TaskState, Look> = {
+  done: { colour: "#2a9d78", glyph: "tick" },
+  failed: { colour: "#dc3d43", glyph: "cross", pattern: "hatched" },
+  running: { colour: BLUE, glyph: "play", pattern: "dotted" },
+  cancelled: { colour: "#b5832a", glyph: "dash", pattern: "barred" },
+  waiting: { colour: FAINT, glyph: "clock" },
+};
+
+const KINDS: Record<string, TaskState> = {
+  done: "done",
+  completed: "done",
+  running: "running",
+  unheard: "running",
+  waiting: "waiting",
+  held: "waiting",
+  cancelled: "cancelled",
+  preempted: "cancelled",
+  requeued: "cancelled",
+  gone: "cancelled",
+};
+
+/** A job has more states than a task, and most of them are ways to fail. */
+export function kindOf(state: string): TaskState {
+  return KINDS[state] ?? "failed";
+}
+
+export function stateInWords(state: string): string {
+  return state.replaceAll("_", " ");
+}
