@@ -29,7 +29,17 @@ function columnsFor(user: string): Column<Job>[] {
     { title: "Account", cell: (job) => job.account, isDetail: true },
     { title: "Queue", cell: (job) => job.queue, isDetail: true },
     { title: "Asks for", cell: requestOf, isDetail: true },
-    { title: "State", cell: (job) => <State state={job.state} /> },
+    {
+      title: "State",
+      cell: (job) => (
+        <>
+          <State state={job.state} />
+          <Text size="xs" c="dimmed" className="narrow-only">
+            {newsOf(job)}
+          </Text>
+        </>
+      ),
+    },
     { title: "Details", cell: newsOf, isDetail: true },
   ];
 }

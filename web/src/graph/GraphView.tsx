@@ -3,12 +3,15 @@ import { type CSSProperties, useId, useMemo } from "react";
 import { Link } from "wouter";
 import type { Graph, GraphEdge, GraphNode } from "../api/graph";
 import { counted, listed } from "../text/format";
-import { Bar } from "../ui/Bar";
-import { Subheading } from "../ui/Page";
+import { TaskBar } from "../ui/Bar";
+import { Notes, Subheading } from "../ui/Page";
 import { StateMark } from "../ui/State";
-import { kindOf, LOOKS } from "../ui/states";
+import { kindOf } from "../ui/states";
 import { BOX, draw } from "./layout";
 import "./graph.css";
+
+// Laying out more would freeze the page.
+const MOST_DRAWN = 300;
 
 const CONDITIONS: Record<GraphEdge["kind"], string> = {
   success: "succeeds",
@@ -19,8 +22,9 @@ const CONDITIONS: Record<GraphEdge["kind"], string> = {
 };
 
 function Box({ node, after, style }: { node: GraphNode; after?: string; style?: CSSProperties }) {
-  const counts = Object.entries(node.counts).sort(([a], [b]) => Number(b === "done") - Number(a === "done"));
-  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  const counts = { done: 0, failed: 0, running: 0, cancelled: 0, waiting: 0 };
+  for (const [state, count] of Object.entries(node.counts)) counts[kindOf(state)] += count;
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const name = { fw: 600, truncate: true, title: node.name, children: node.name };
   return (
     <li className="graph-box" style={style} data-state={node.state}>
@@ -39,19 +43,16 @@ function Box({ node, after, style }: { node: GraphNode; after?: string; style?: 
           total > 1 && counted(total, node.run === null ? "job" : "task"),
         )}
       </Text>
-      <Bar
-        parts={counts.map(([state, value]) => ({ ...LOOKS[kindOf(state)], label: state, value }))}
-        height={6}
-      />
+      <TaskBar counts={counts} height={6} />
       {after && <VisuallyHidden>Waits for {after}</VisuallyHidden>}
     </li>
   );
 }
 
 function Linked({ nodes, edges }: Graph) {
-  const drawing = useMemo(() => draw(edges), [edges]);
+  const { width, height, corners, arrows } = useMemo(() => draw(edges.slice(0, MOST_DRAWN)), [edges]);
   const arrowhead = useId();
-  const { width, height, corners, arrows } = drawing;
+
   const names = new Map(nodes.map((node) => [node.key, node.name]));
   const after = ({ key }: GraphNode) =>
     edges
@@ -75,14 +76,16 @@ function Linked({ nodes, edges }: Graph) {
           ))}
         </svg>
         <ul>
-          {nodes.map((node) => (
-            <Box
-              key={node.key}
-              node={node}
-              after={after(node)}
-              style={{ ...BOX, ...corners.get(node.key) }}
-            />
-          ))}
+          {nodes
+            .filter(({ key }) => corners.has(key))
+            .map((node) => (
+              <Box
+                key={node.key}
+                node={node}
+                after={after(node)}
+                style={{ ...BOX, ...corners.get(node.key) }}
+              />
+            ))}
         </ul>
       </div>
     </div>
@@ -100,11 +103,14 @@ export function GraphView({ graph: { nodes, edges } }: { graph: Graph }) {
         <>
           <Subheading>With no dependencies</Subheading>
           <ul className="graph-loose">
-            {loose.map((node) => (
+            {loose.slice(0, MOST_DRAWN).map((node) => (
               <Box key={node.key} node={node} />
             ))}
           </ul>
         </>
+      )}
+      {Math.max(edges.length, loose.length) > MOST_DRAWN && (
+        <Notes notes={["This is only a part of it. The command ferry graph prints it all, for Graphviz."]} />
       )}
     </>
   );

@@ -9,7 +9,7 @@ import {
 } from "@dagrejs/dagre";
 import type { GraphEdge } from "../api/graph";
 
-export const BOX = { width: 196, height: 82 };
+export const BOX = { width: 212, height: 82 };
 const LABEL = { width: 64, height: 16, labelpos: "c" } as const;
 
 export interface Drawing {

@@ -59,7 +59,7 @@ export function RunActions({ run }: { run: Run }) {
   const close = () => setAsked(null);
   const { total, done, running, waiting } = run.tasks;
   const isLive = run.state === "waiting" || run.state === "running";
-  const dialog = { onClose: close, centered: true, closeButtonProps: { "aria-label": "Close" } };
+
   return (
     <div>
       {isLive && (
@@ -68,7 +68,7 @@ export function RunActions({ run }: { run: Run }) {
         </Button>
       )}
       {!isLive && done < total && !run.purged && <Button onClick={() => setAsked("resume")}>Resume…</Button>}
-      <Modal {...dialog} opened={asked === "cancel"} title={<b>Cancel run {run.id}?</b>}>
+      <Modal onClose={close} opened={asked === "cancel"} title={<b>Cancel run {run.id}?</b>}>
         <ActionForm run={run} action="cancel" yes="Cancel the run" no="Keep it running" onClose={close}>
           <Text>
             This stops {counted(running + waiting, "task")}. What is done is kept, and you can resume the rest
@@ -76,7 +76,7 @@ export function RunActions({ run }: { run: Run }) {
           </Text>
         </ActionForm>
       </Modal>
-      <Modal {...dialog} opened={asked === "resume"} title={<b>Resume run {run.id}?</b>}>
+      <Modal onClose={close} opened={asked === "resume"} title={<b>Resume run {run.id}?</b>}>
         <ActionForm run={run} action="resume" yes="Resume the run" no="Not now" onClose={close}>
           <Text>
             This runs the {counted(total - done, "task")} not yet done, with your files as they are now.

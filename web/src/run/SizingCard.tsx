@@ -67,7 +67,7 @@ function Comparison(resource: Resource) {
       {used.outliers.map(({ label, value, params }) => {
         const task = positiveInteger(label.replace("task ", ""));
         return (
-          <Text key={label} size="xs" c="dimmed" className="name" mt={-4}>
+          <Text key={label} size="xs" c="dimmed" className="name" lh={1.2}>
             {task ? <TaskLink task={task}>{label}</TaskLink> : label} used{" "}
             {listed(format(value), parameters(params))}
           </Text>

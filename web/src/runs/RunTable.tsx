@@ -16,6 +16,9 @@ function Name({ run }: { run: Run }) {
       <Text size="xs" c="dimmed">
         {listed(`run ${run.id} on ${run.cluster}`, doubtAbout(run))}
       </Text>
+      <div className="narrow-only">
+        <State state={run.state} />
+      </div>
     </>
   );
 }
@@ -38,8 +41,8 @@ function Progress({ run: { tasks, state, waiting_reason } }: { run: Run }) {
 
 const COLUMNS: Column<Run>[] = [
   { title: "Run", cell: (run) => <Name run={run} /> },
-  { title: "State", cell: (run) => <State state={run.state} /> },
-  { title: "Tasks", cell: (run) => <Progress run={run} />, width: "32%" },
+  { title: "State", cell: (run) => <State state={run.state} />, isDetail: true },
+  { title: "Tasks", cell: (run) => <Progress run={run} />, width: "42%" },
   { title: "Elapsed", cell: (run) => span(run.elapsed_seconds), isNumber: true, isDetail: true },
   { title: "Left", cell: (run) => span(run.seconds_left), isNumber: true, isDetail: true },
   { title: "Core-hours", cell: (run) => amount(run.billed_core_hours), isNumber: true, isDetail: true },

@@ -1,4 +1,5 @@
 import { Button, Group, SegmentedControl, Skeleton, Stack, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
 import { useAnswers } from "../api/answers";
 import type { Run } from "../api/runs";
 import { addressOf, positiveInteger, useAddress } from "../text/address";
@@ -35,11 +36,19 @@ export function RunsPage({ machines }: { machines: string[] }) {
     asked.map((on) => addressOf("/api/runs", { on, limit })),
     { every: 2000 },
   );
-  const runs = answers.flatMap(({ data }) => data ?? []).sort((a, b) => b.created - a.created || b.id - a.id);
+  // What was shown stays while a longer list is on its way.
+  const [held, setHeld] = useState(new Map<string | undefined, Run[] | undefined>());
+  const showOlder = () => {
+    setHeld(new Map(answers.map(({ data }, index) => [asked[index], data])));
+    amend({ limit: 2 * limit });
+  };
+  const runs = answers
+    .flatMap(({ data }, index) => data ?? held.get(asked[index]) ?? [])
+    .sort((a, b) => b.created - a.created || b.id - a.id);
   const shown = runs.filter(
     (run) => selection.has(run) && run.name.toLowerCase().includes(search.toLowerCase()),
   );
-  const isKnown = answers.some(({ data, problem }) => data ?? problem);
+  const isAwaited = runs.length === 0 && answers.some(({ data, problem }) => !data && !problem);
 
   const controls = (
     <Group gap="xs">
@@ -68,8 +77,8 @@ export function RunsPage({ machines }: { machines: string[] }) {
             None of these {amount(runs.length)} runs matches.
           </Text>
         )}
-        {!isKnown && <Skeleton height={96} aria-busy />}
-        {runs.length === 0 && answers.every(({ data }) => data) && (
+        {isAwaited && <Skeleton height={96} aria-busy />}
+        {runs.length === 0 && !isAwaited && answers.some(({ data }) => data) && (
           <FirstStep
             title="No runs yet"
             commands={["ferry run analysis.R", "ferry run climate.R --each year=1980..2017"]}
@@ -79,7 +88,7 @@ export function RunsPage({ machines }: { machines: string[] }) {
           </FirstStep>
         )}
         {answers.some(({ data }) => data?.length === limit) && (
-          <Button variant="default" size="xs" mx="auto" onClick={() => amend({ limit: 2 * limit })}>
+          <Button variant="default" size="xs" mx="auto" onClick={showOlder}>
             Show older runs
           </Button>
         )}

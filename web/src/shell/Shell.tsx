@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import { useServerGone } from "../api/serverGone";
 import { Icon } from "../ui/Icon";
+import { Mishap } from "./Mishap";
 import "./shell.css";
 
 const PAGES = [
@@ -78,7 +79,7 @@ export function Shell({ version, children }: { version?: string; children: React
       </header>
       <main ref={main} tabIndex={-1} className="column">
         <ServerGone />
-        {children}
+        <Mishap key={path}>{children}</Mishap>
       </main>
     </>
   );

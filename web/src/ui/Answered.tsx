@@ -23,7 +23,7 @@ function Asking({ from }: { from: string }) {
   useTimeout(() => setSlow(true), SLOW_MS, { autoInvoke: true });
   if (!isSlow) return null;
   return (
-    <Group role="status" gap={8}>
+    <Group role="status" className="asking" gap={8}>
       <Loader size={14} />
       <Text c="dimmed">Asking {from}…</Text>
     </Group>

@@ -72,32 +72,30 @@ export function zoomedOut(range: Range, total: number): Range {
   return around(range, ROUND.find((count) => count >= 10 * lengthOf(range)) ?? total, total);
 }
 
-/** How many of each cell's tasks are in each state. */
-export function tally(map: TaskMap, grid: Grid): TaskCounts[] {
-  const cells = Array.from({ length: grid.cells }, (_, cell) => {
-    const counts = { done: 0, failed: 0, running: 0, cancelled: 0, waiting: 0 };
-    counts[map.rest] = lengthOf(tasksOf(grid, cell));
-    return counts;
-  });
-  for (const state of ["done", "failed", "running"] as const) {
-    const pairs = map[state];
-    for (let index = 0, next = 1; index < pairs.length && next <= grid.last; index += 2) {
-      const start = next + (pairs[index] ?? 0);
-      next = start + (pairs[index + 1] ?? 0);
-      const end = Math.min(next, grid.last + 1);
-      for (let task = Math.max(start, grid.first); task < end;) {
-        const cell = cellOf(grid, task);
-        const count = Math.min(end, grid.first + (cell + 1) * grid.tasksPerCell) - task;
-        const counts = cells[cell];
-        if (counts) {
-          counts[state] += count;
-          counts[map.rest] -= count;
-        }
-        task += count;
-      }
+/** How many of each cell's tasks are in these stretches. */
+function countIn(pairs: number[], { first, last, cells, tasksPerCell }: Grid): Float64Array {
+  const counts = new Float64Array(cells);
+  for (let index = 0, next = 1; index < pairs.length && next <= last; index += 2) {
+    const start = next + (pairs[index] ?? 0);
+    next = start + (pairs[index + 1] ?? 0);
+    const end = Math.min(next, last + 1);
+    for (let task = Math.max(start, first); task < end;) {
+      const cell = Math.floor((task - first) / tasksPerCell);
+      const stop = Math.min(end, first + (cell + 1) * tasksPerCell);
+      counts[cell] = (counts[cell] ?? 0) + stop - task;
+      task = stop;
     }
   }
-  return cells;
+  return counts;
+}
+
+export function tally(map: TaskMap, grid: Grid): TaskCounts[] {
+  const counted = [map.done, map.failed, map.running].map((pairs) => countIn(pairs, grid));
+  return Array.from({ length: grid.cells }, (_, cell) => {
+    const [done = 0, failed = 0, running = 0] = counted.map((counts) => counts[cell]);
+    const rest = lengthOf(tasksOf(grid, cell)) - done - failed - running;
+    return { done, failed, running, cancelled: 0, waiting: 0, [map.rest]: rest };
+  });
 }
 
 const BY_URGENCY = ["failed", "running", "cancelled", "waiting"] as const;
