@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import capacity, estimate, lapply, laptop, million, output, packing, slurm, spawn, warm
+from . import capacity, estimate, lapply, laptop, million, output, packing, slurm, spawn, usage, warm
 from .sandbox import BenchError
 
 
@@ -32,6 +32,7 @@ def main() -> int:
         "lapply": lambda: lapply.measure(options.repeats),
         "estimate": lambda: estimate.measure(min(options.repeats, 3)),
         "capacity": lambda: capacity.measure(options.repeats),
+        "usage": lambda: usage.measure(options.tasks or 1_000_000, options.repeats),
         "million": lambda: million.measure(options.tasks or 1_000_000),
         "output": output.measure,
         "packing": packing.measure,

@@ -37,6 +37,14 @@ std::optional<std::string> Arguments::value(std::string_view name) const {
     return found->second;
 }
 
+Strings Arguments::values(std::string_view name) const {
+    Strings all;
+    for (const auto& [option, text] : options) {
+        if (option == name) all.push_back(text);
+    }
+    return all;
+}
+
 Choices Arguments::choices() const {
     Choices choices;
     for (const auto& [name, text] : options) {

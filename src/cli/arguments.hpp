@@ -21,6 +21,7 @@ struct Arguments {
     [[nodiscard]] bool has(std::string_view name) const { return value(name).has_value(); }
     // The last one given.
     [[nodiscard]] std::optional<std::string> value(std::string_view name) const;
+    [[nodiscard]] Strings values(std::string_view name) const;
     // The options that are also settings, checked.
     [[nodiscard]] Choices choices() const;
 };

@@ -35,11 +35,17 @@ int estimate_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);
 int capacity_command(const Arguments& arguments);
 int share_command(const Arguments& arguments);
+int usage_command(const Arguments& arguments);
+int graph_command(const Arguments& arguments);
+int web_command(const Arguments& arguments);
+int view_command(const Arguments& arguments);
 int call_command(const Arguments& arguments);
 int feed_command(const Arguments& arguments);
 int collect_command(const Arguments& arguments);
 
 std::optional<std::uint64_t> chosen_task(const Arguments& arguments);
+// Throws if --map, --database or --timezone is wrong.
+void check_usage_options(const Arguments& arguments);
 Wish wish_from(const Arguments& arguments);
 // The run that the one operand names.
 Registration named_run(const Arguments& arguments, const std::string& command);

@@ -8,15 +8,7 @@
 namespace ferry {
 namespace {
 
-Json known(double amount) { return amount < 0 ? Json() : Json(to_microseconds(amount)); }
-
 Json whole(double amount) { return static_cast<std::uint64_t>(std::clamp(std::ceil(amount), 0.0, 0x1p62)); }
-
-Json array_of(const auto& elements, const auto& value_of) {
-    Json array = Json::array();
-    for (const auto& element : elements) array.push_back(value_of(element));
-    return array;
-}
 
 Json params_of(const Strings& names, const Strings& values) {
     Json params = Json::object();

@@ -55,7 +55,14 @@ Json value_of(const RunStatus& status) {
             {"problem", status.problem ? Json(status.problem->what) : Json()},
             {"purged", status.purged},
             {"modules", status.modules},
-            {"r_start", or_null(status.r_start)}};
+            {"r_start", or_null(status.r_start)},
+            {"created", to_microseconds(status.created)},
+            {"elapsed_seconds", to_microseconds(status.elapsed)},
+            {"seconds_left", known(status.time_left.value_or(-1))},
+            {"over", status.over},
+            {"after", array_of(status.after, [](const Dependency& parent) {
+                 return Json{{"id", above_zero(parent.number)}, {"name", parent.name}, {"kind", name_of(parent.kind)}};
+             })}};
 }
 
 }  // namespace

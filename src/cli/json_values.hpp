@@ -16,4 +16,12 @@ Json above_zero(auto amount) { return amount > 0 ? Json(amount) : Json(); }
 
 inline double to_microseconds(double span) { return std::round(span * 1e6) / 1e6; }
 
+inline Json known(double amount) { return amount < 0 ? Json() : Json(to_microseconds(amount)); }
+
+Json array_of(const auto& elements, const auto& value_of) {
+    Json array = Json::array();
+    for (const auto& element : elements) array.push_back(value_of(element));
+    return array;
+}
+
 }  // namespace ferry

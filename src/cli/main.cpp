@@ -37,17 +37,14 @@ std::vector<OptionSpec> with_settings(std::vector<OptionSpec> own) {
     return own;
 }
 
-std::vector<OptionSpec> with_sweep(std::vector<OptionSpec> own) {
-    for (const auto name : fields_of("on each table commands name after after-any after-each in"))
-        own.push_back({std::string(name), true});
-    return with_settings(std::move(own));
+// Each of the names takes a value.
+std::vector<OptionSpec> valued(std::string_view names, std::vector<OptionSpec> own = {}) {
+    for (const auto name : fields_of(names)) own.push_back({std::string(name), true});
+    return own;
 }
 
-std::vector<OptionSpec> of_capacity() {
-    std::vector<OptionSpec> own;
-    for (const auto name : fields_of("on cpus mem time gpus ranks nodes queue account"))
-        own.push_back({std::string(name), true});
-    return own;
+std::vector<OptionSpec> with_sweep(std::vector<OptionSpec> own) {
+    return with_settings(valued("on each table commands name after after-any after-each in", std::move(own)));
 }
 
 std::vector<OptionSpec> with_session_settings(std::vector<OptionSpec> own, bool with_software) {
@@ -68,8 +65,15 @@ std::vector<Subcommand> subcommands() {
             {"estimate", estimate_command,
              with_sweep({{"within", true}, {"samples", true}, {"scale", true}, {"full", true}})},
             {"report", report_command, {{"job", true}, {"on", true}}},
-            {"capacity", capacity_command, of_capacity()},
+            {"capacity", capacity_command, valued("on cpus mem time gpus ranks nodes queue account")},
             {"share", share_command, {{"job", true}, {"on", true}}},
+            {"usage", usage_command,
+             valued("on format columns cluster timezone database by period from to map user group account queue "
+                    "department faculty size",
+                    {{"csv"}})},
+            {"graph", graph_command, {{"all-jobs"}, {"on", true}, {"output", true, 'o'}}},
+            {"web", web_command, valued("port map database timezone")},
+            {"_view", view_command, valued("on limit task attempt from")},
             {"modules", modules_command, {{"on", true}}},
             {"install",
              install_command,
@@ -144,6 +148,10 @@ int dispatch(const Strings& words) {
     if (words.empty()) {
         print_errors(help_on("ferry"));
         return kExitBadInput;
+    }
+    if (words[0] == kLookCommand) {
+        limit_touch(Touch::read);
+        return dispatch({words.begin() + 1, words.end()});
     }
     if (const auto status = run_internal(words)) return *status;
     if (words[0] == "--version") {

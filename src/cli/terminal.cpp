@@ -87,7 +87,7 @@ bool confirm(const std::string& question) {
     return read(STDIN_FILENO, answer.data(), answer.size()) > 0 && (answer[0] == 'y' || answer[0] == 'Y');
 }
 
-Strings tabulate(const std::vector<Strings>& rows) {
+Strings tabulate(const std::vector<Strings>& rows, std::size_t first_number) {
     std::vector<std::size_t> widths;
     for (const auto& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
@@ -96,7 +96,10 @@ Strings tabulate(const std::vector<Strings>& rows) {
     Strings lines;
     for (const auto& row : rows) {
         auto& line = lines.emplace_back();
-        for (std::size_t i = 0; i < row.size(); ++i) line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            const std::string gap(widths[i] - width_of(row[i]), ' ');
+            line += (i < first_number ? row[i] + gap : gap + row[i]) + "  ";
+        }
         line.erase(line.find_last_not_of(' ') + 1);
     }
     return lines;

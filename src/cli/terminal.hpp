@@ -29,7 +29,7 @@ std::string paint(std::string_view text, Colour colour);
 // Throws if there is no terminal to ask on.
 bool confirm(const std::string& question);
 
-// Columns as wide as their widest cell; the last is not padded.
-Strings tabulate(const std::vector<Strings>& rows);
+// Columns as wide as their widest cell; the last is not padded. Those from `first_number` on are set to the right.
+Strings tabulate(const std::vector<Strings>& rows, std::size_t first_number = SIZE_MAX);
 
 }  // namespace ferry

@@ -16,6 +16,8 @@ constexpr Seconds kLoginTimeout = 20;
 constexpr Seconds kQuickestPace = 0.1;
 constexpr Seconds kCrowdedPace = 3;
 
+Touch allowed = Touch::repair;
+
 bool is_repeatable(const Request& request) {
     return !std::holds_alternative<op::Submit>(request) && !std::holds_alternative<op::Resume>(request) &&
            !std::holds_alternative<op::SealSnapshot>(request) && !std::holds_alternative<op::Debug>(request);
@@ -23,12 +25,17 @@ bool is_repeatable(const Request& request) {
 
 }  // namespace
 
+void limit_touch(Touch touch) { allowed = touch; }
+Touch allowed_touch() { return allowed; }
+
 Connection connection_to(const ClusterRecord& record) {
     return {{record.name, record.host, record.ssh_config}, state_folder() + "/logins", machine_id()};
 }
 
 Link::Link(std::string cluster, std::string project, Asking asking)
-    : cluster_(std::move(cluster)), project_(std::move(project)), asking_(asking) {
+    : cluster_(std::move(cluster)),
+      project_(std::move(project)),
+      asking_(allowed == Touch::repair ? asking : Asking::never) {
     if (means_this_machine(cluster_)) {
         server_ = make_server(false);
     } else {

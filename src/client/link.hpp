@@ -7,6 +7,12 @@
 
 namespace ferry {
 
+// `ferry _look COMMAND` runs a command so that it changes nothing, and asks for no password or code.
+constexpr const char* kLookCommand = "_look";
+// For the rest of this process.
+void limit_touch(Touch touch);
+Touch allowed_touch();
+
 Connection connection_to(const ClusterRecord& record);
 
 class Link final : public Machine {

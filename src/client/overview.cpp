@@ -8,7 +8,6 @@
 namespace ferry {
 namespace {
 
-constexpr std::size_t kRecentRuns = 20;
 constexpr std::size_t kRunsSearched = 500;  // for older ones that are still live
 constexpr Seconds kStatusTimeout = 5;
 constexpr Seconds kRetryInterval = 10;
@@ -19,18 +18,22 @@ bool is_known_to_be_over(const Registration& run) {
 
 }  // namespace
 
-Overview::Overview() : known_(all_runs()), searching_(true) {
+Overview::Overview(const std::string& cluster, std::size_t recent)
+    : known_(all_runs()), searching_(allowed_touch() == Touch::repair) {
+    const auto machine = cluster.empty() ? "" : means_this_machine(cluster) ? "local" : read_cluster(cluster).name;
     std::vector<Registration> runs;
-    for (const auto& run : std::span(known_).first(std::min(known_.size(), kRunsSearched))) {
-        if (runs.size() < kRecentRuns || !is_known_to_be_over(run)) runs.push_back(run);
+    for (std::size_t searched = 0; const auto& run : known_) {
+        if (!machine.empty() && machine_of(run) != machine) continue;
+        if (searched++ == std::max(recent, kRunsSearched)) break;
+        if (runs.size() < recent || !is_known_to_be_over(run)) runs.push_back(run);
     }
-    const auto oldest_recent = runs.empty() ? 0 : runs[std::min(runs.size(), kRecentRuns) - 1].number;
+    const auto oldest_recent = runs.empty() ? 0 : runs[std::min(runs.size(), recent) - 1].number;
     auto groups = by_machine(runs);
-    groups["local"];
-    for (const auto& cluster : added_clusters()) groups[cluster];
-    for (auto& [cluster, own] : groups) {
-        const auto recent = std::ranges::count_if(own, [&](const auto& run) { return run.number >= oldest_recent; });
-        posts_.push_back({cluster, std::move(own), static_cast<std::size_t>(recent)});
+    groups[machine.empty() ? "local" : machine];
+    for (const auto& added : machine.empty() ? added_clusters() : Strings()) groups[added];
+    for (auto& [name, own] : groups) {
+        const auto count = std::ranges::count_if(own, [&](const auto& run) { return run.number >= oldest_recent; });
+        posts_.push_back({name, std::move(own), static_cast<std::size_t>(count)});
     }
 }
 

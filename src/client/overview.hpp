@@ -7,8 +7,11 @@ namespace ferry {
 
 class Overview {
 public:
-    // The recent runs and any older ones that are live, with those that other machines started.
-    Overview();
+    static constexpr std::size_t kRecentRuns = 20;
+
+    // The recent runs and any older ones that are live, with those that other machines started. With no cluster
+    // named, on all of them. Any of this machine's schedulers stands for them all.
+    explicit Overview(const std::string& cluster = "", std::size_t recent = kRecentRuns);
     explicit Overview(const Registration& run);
 
     // Newest first. A run that is out of reach has what was last known, and a problem.

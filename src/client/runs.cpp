@@ -35,6 +35,13 @@ void adopt_from_everywhere(const std::string& name) {
     }
 }
 
+// 0 if it has none. The one in the dependency is of the machine that started the run.
+std::uint32_t number_here(const Dependency& parent) {
+    const auto is_it = [&](const Registration& run) { return base_name(run.directory) == base_name(parent.directory); };
+    const auto same = registry().find(parent.number);
+    return same && is_it(*same) ? parent.number : newest(is_it).value_or(Registration()).number;
+}
+
 Registration find_last() {
     const auto project = project_around(current_folder());
     // On another machine the project is elsewhere, but most likely has the same name.
@@ -104,13 +111,14 @@ std::vector<RunRef> refs_of(const std::vector<Registration>& runs) {
 
 std::map<std::string, std::vector<Registration>> by_machine(const std::vector<Registration>& runs) {
     std::map<std::string, std::vector<Registration>> groups;
-    for (const auto& run : runs) groups[means_this_machine(run.cluster) ? "local" : run.cluster].push_back(run);
+    for (const auto& run : runs) groups[machine_of(run)].push_back(run);
     return groups;
 }
 
 RunStatus as_seen(const Registration& run, RunStatus status) {
     status.cluster = run.cluster;
-    if (!means_this_machine(run.cluster)) RunNotes(run.number).save_status(status);
+    for (auto& parent : status.after) parent.number = number_here(parent);
+    if (!means_this_machine(run.cluster) && allowed_touch() == Touch::repair) RunNotes(run.number).save_status(status);
     return status;
 }
 

@@ -16,9 +16,12 @@ void forget_run(const Registration& run);
 // A run whose project is not where it was is tied to the one around the current folder, if that is plainly it.
 bool has_project(Registration& run, const Origin& origin);
 
-inline RunRef ref_of(const Registration& run) { return {run.directory, run.number}; }
+inline RunRef ref_of(const Registration& run) { return {run.directory, run.number, allowed_touch()}; }
 std::vector<RunRef> refs_of(const std::vector<Registration>& runs);
 // `local` stands for all of this machine's schedulers.
+inline std::string machine_of(const Registration& run) {
+    return means_this_machine(run.cluster) ? "local" : run.cluster;
+}
 std::map<std::string, std::vector<Registration>> by_machine(const std::vector<Registration>& runs);
 
 // A fresh status, under this machine's names. It is kept for when the cluster cannot be reached.

@@ -23,20 +23,23 @@ void put_in_place(const std::string& draft, const std::string& path) {
 }
 
 void fill(const File& source, const File& copy, const FileEntry& entry, const std::function<void()>& pulse) {
-    if (entry.size < kBlock || !platform::clone_file(source.fd(), copy.fd())) {
-        const auto step = static_cast<std::size_t>(std::min<Bytes>(entry.size + 1, kBlock));
-        for (std::uint64_t offset = 0;; offset += step) {
-            const auto block = source.read_at(offset, step);
-            copy.write(block);
-            if (block.size() < step) break;
-            if (pulse) pulse();
-        }
-    }
+    copy_content(source, copy, entry.size, pulse);
     const timespec times[] = {{0, UTIME_OMIT}, {entry.modified / 1'000'000'000, entry.modified % 1'000'000'000}};
     futimens(copy.fd(), times);
 }
 
 }  // namespace
+
+void copy_content(const File& source, const File& copy, Bytes size, const std::function<void()>& pulse) {
+    if (size >= kBlock && platform::clone_file(source.fd(), copy.fd())) return;
+    const auto step = static_cast<std::size_t>(std::min<Bytes>(size + 1, kBlock));
+    for (std::uint64_t offset = 0;; offset += step) {
+        const auto block = source.read_at(offset, step);
+        copy.write(block);
+        if (block.size() < step) break;
+        if (pulse) pulse();
+    }
+}
 
 bool copy_file(const std::string& from, const std::string& to, const FileEntry& entry,
                const std::function<void()>& pulse) {

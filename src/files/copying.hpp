@@ -2,9 +2,12 @@
 #pragma once
 
 #include "files/file_list.hpp"
+#include "util/file.hpp"
 
 namespace ferry {
 
+// Into an empty file. `size` is only a hint.
+void copy_content(const File& source, const File& copy, Bytes size, const std::function<void()>& pulse = {});
 // A writable copy with the entry's time, in place of whatever file is at `to`. False if `from` is missing.
 // `pulse` is called between blocks.
 bool copy_file(const std::string& from, const std::string& to, const FileEntry& entry,

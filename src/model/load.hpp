@@ -66,6 +66,10 @@ struct QueuedJob {
     std::string reason;
     bool is_at_a_limit = false;  // free cores would not start it
     bool is_size_known = true;
+    void fields(auto& visit) {
+        visit("id", id)("user", user)("state", state)("count", count)("ask", ask)("starts_in", starts_in);
+        visit("elapsed", elapsed)("reason", reason);
+    }
 };
 
 // Whether a job may pass those ahead of it, where it fits.

@@ -68,14 +68,15 @@ std::optional<std::string_view> behind_line_number(std::string_view line) {
 
 }  // namespace
 
-void add_table(Sweep& sweep, std::string bytes, const std::string& name) {
+void read_table(std::string bytes, const std::string& name, const std::string& form, const TakeCells& take_header,
+                const TakeCells& take_row) {
     const auto decoded = with_unix_line_ends(decode_text(std::move(bytes), name));
     std::string_view text = decoded;
     const char separator = take_separator(text);
     CsvReader reader(text, separator, name);
     Strings header;
     while (is_blank(header)) {
-        if (!reader.next(header)) throw bad_input(name + " is empty", "a header of names, then one row a task");
+        if (!reader.next(header)) throw bad_input(name + " is empty", form);
     }
     const auto columns = named_columns(header);
     const auto named = [&](const Strings& cells) {
@@ -83,15 +84,21 @@ void add_table(Sweep& sweep, std::string bytes, const std::string& name) {
         for (const auto column : columns) kept.push_back(cells[column]);
         return kept;
     };
-    sweep.open_axis(named(header));
+    take_header(named(header));
+    bool has_rows = false;
     for (Strings cells; reader.next(cells);) {
         if (is_blank(cells) && !reader.had_quotes()) continue;
         check_row(cells, header, name, reader.line());
-        sweep.add_row(named(cells));
+        take_row(named(cells));
+        has_rows = true;
     }
-    if (sweep.axes.back().size == 0) {
-        throw bad_input(name + " has a header and no rows", "a header of names, then one row a task");
-    }
+    if (!has_rows) throw bad_input(name + " has a header and no rows", form);
+}
+
+void add_table(Sweep& sweep, std::string bytes, const std::string& name) {
+    read_table(
+        std::move(bytes), name, "a header of names, then one row a task",
+        [&](const Strings& names) { sweep.open_axis(names); }, [&](const Strings& cells) { sweep.add_row(cells); });
 }
 
 void add_commands(Sweep& sweep, std::string bytes, const std::string& name) {

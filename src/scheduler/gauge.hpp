@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "model/links.hpp"
 #include "model/load.hpp"
 #include "plan/sizing.hpp"
 #include "util/process.hpp"
@@ -35,6 +36,22 @@ struct Forecast {
 
 enum class Jobs : std::uint8_t { waiting, all };
 
+// The files in a folder whose names begin in this way.
+struct LogPlace {
+    std::string folder;
+    std::string prefix;
+};
+
+struct EndedWish {
+    Seconds since = 0;  // by the calendar
+    bool is_first = false;
+    Strings users;
+    Strings accounts;
+};
+
+// Each log's bytes come in order, and only the first portion has its name.
+using GiveText = std::function<void(const std::string& name, std::string_view bytes)>;
+
 // Throws if the command has failed.
 std::string output_of(const Strings& words, CommandResult result);
 
@@ -61,12 +78,22 @@ public:
     virtual Strings explain(const QueuedJob& /*job*/) { return {}; }
     // Of a job or an array, live or ended.
     virtual Usage usage(const std::string& id) = 0;
+    // The user's jobs, with what each waits for.
+    virtual std::vector<LinkedJob> links() { return {}; }
+    // Where it keeps its accounting log, if it has one.
+    virtual LogPlace log_place() { return {}; }
+    // Asks for ended jobs, and gives them as such a log. Returns a remark, which may be empty; nothing if it cannot.
+    virtual std::optional<std::string> tell_ended(const EndedWish& /*wish*/, const GiveText& /*give*/) { return {}; }
 };
 
 // By strptime, in this host's zone, or else seconds since 1970. A date with no year is the last such before `now`.
 std::optional<Seconds> read_date(std::string_view text, std::initializer_list<const char*> formats, Seconds now);
 // Below 0 unless both are known.
 Seconds span_between(std::optional<Seconds> from, std::optional<Seconds> to);
+// Of `afterok` and its like, in Slurm, PBS and Torque.
+WaitKind wait_named(std::string_view condition);
+// In a file of lines such as `NAME=value`. Empty if it is not there.
+std::string setting_in(const std::string& path, std::string_view name);
 // Turns amounts of target and of use into shares of their sums.
 void normalise(std::vector<Share>& shares);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 #include <set>
 
@@ -12,23 +13,32 @@ namespace {
 
 constexpr double kLargest = 0x1p60;
 
+// These readers allocate nothing, since an import gives them millions of values.
+std::size_t length_of_number(std::string_view text) {
+    return static_cast<std::size_t>(
+        std::ranges::find_if(text, [](char c) { return (c < '0' || c > '9') && c != '.'; }) - text.begin());
+}
+
 std::optional<double> read_amount(std::string_view text) {
-    if (text.find_first_not_of("0123456789.") != std::string_view::npos) return {};
-    return to_number<double>(text);
+    if (const auto whole = to_number<std::uint32_t>(text)) return *whole;
+    return length_of_number(text) == text.size() ? to_number<double>(text) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Seconds> read_clock(std::string_view text) {
-    const auto parts = split(trim(text), ':');
-    if (parts.size() > 3 || trim(text).empty()) return {};
+    text = trim(text);
+    if (text.empty()) return {};
     Seconds time = 0;
-    for (const auto part : parts) {
+    for (int parts = 0; parts < 3; ++parts) {
+        const auto part = text.substr(0, text.find(':'));
         const auto amount = part.empty() ? 0 : read_amount(part);
         if (!amount || *amount > UINT32_MAX) return {};
         time = time * 60 + *amount;
+        if (part.size() == text.size()) return time;
+        text.remove_prefix(part.size() + 1);
     }
-    return time;
+    return {};
 }
 
 std::string clock_text(Seconds span) {
@@ -37,10 +47,11 @@ std::string clock_text(Seconds span) {
 }
 
 std::optional<Bytes> read_size(std::string_view text, Bytes unit) {
-    const auto lower = lowercase(trim(text));
-    const auto digits = std::min(lower.find_first_not_of("0123456789."), lower.size());
-    const auto amount = read_amount(std::string_view(lower).substr(0, digits));
-    const auto suffix = trim(std::string_view(lower).substr(digits));
+    text = trim(text);
+    const auto digits = length_of_number(text);
+    const auto amount = read_amount(text.substr(0, digits));
+    const auto lower = lowercase(trim(text.substr(digits)));
+    const std::string_view suffix = lower;
     const auto power = suffix.empty() ? 0 : std::string_view("bkmgtp").find(suffix[0]);
     const auto rest = suffix.substr(std::min<std::size_t>(suffix.size(), 1));
     if (!amount || power == std::string_view::npos || !(rest.empty() || rest == "b" || rest == "bytes")) return {};
@@ -52,8 +63,11 @@ std::optional<Bytes> read_size(std::string_view text, Bytes unit) {
 unsigned count_in(std::string_view text) { return to_number<unsigned>(trim(text)).value_or(0); }
 
 std::string_view listed_value(std::string_view list, std::string_view key) {
-    for (const auto entry : fields_of(list, ", ")) {
-        if (entry.starts_with(key) && entry.substr(key.size()).starts_with('=')) return entry.substr(key.size() + 1);
+    const auto is_gap = [](char c) { return c == ',' || c == ' '; };
+    for (auto at = list.find(key); at != std::string_view::npos; at = list.find(key, at + 1)) {
+        const auto rest = list.substr(at + key.size());
+        if ((at == 0 || is_gap(list[at - 1])) && rest.starts_with('='))
+            return {rest.begin() + 1, std::ranges::find_if(rest, is_gap)};
     }
     return {};
 }

@@ -12,10 +12,13 @@
 #include "service/calls.hpp"
 #include "service/checkup.hpp"
 #include "service/logs.hpp"
+#include "service/outlook.hpp"
+#include "service/run_views.hpp"
 #include "service/sessions.hpp"
 #include "service/survey.hpp"
 #include "service/workspaces.hpp"
 #include "store/notebook_address.hpp"
+#include "usage/pull.hpp"
 
 namespace ferry {
 
@@ -59,9 +62,17 @@ struct Results {
     void fields(auto& visit) { visit("offset", offset)("data", data); }
 };
 
+// A portion of an accounting log. Only the first has its name.
+struct Log {
+    static constexpr std::string_view kName = "log";
+    std::string name;
+    Blob data;
+    void fields(auto& visit) { visit("name", name)("data", data); }
+};
+
 }  // namespace notice
 
-using Notice = std::variant<notice::Note, notice::Output, notice::Task, Finding, notice::Results>;
+using Notice = std::variant<notice::Note, notice::Output, notice::Task, Finding, notice::Results, notice::Log>;
 using Listener = std::function<void(const Notice&)>;
 
 namespace reply {
@@ -214,11 +225,51 @@ struct Results {
     void fields(auto& visit) { visit("status", status)("failed", failed)("cursor", cursor); }
 };
 
+struct Pulled : ferry::Pulled {
+    static constexpr std::string_view kName = "pulled";
+};
+
+struct Links {
+    static constexpr std::string_view kName = "links";
+    std::vector<LinkedJob> jobs;
+    void fields(auto& visit) { visit("jobs", jobs); }
+};
+
+struct WholeQueue : QueueListing {
+    static constexpr std::string_view kName = "whole_queue";
+};
+
+struct TaskMap {
+    static constexpr std::string_view kName = "task_map";
+    TaskId total = 0;
+    TaskStates states;
+    void fields(auto& visit) { visit("total", total)("states", states); }
+};
+
+struct Timeline {
+    static constexpr std::string_view kName = "timeline";
+    Seconds now = 0;
+    std::vector<WorkerSpan> workers;
+    void fields(auto& visit) { visit("now", now)("workers", workers); }
+};
+
+struct FailureGroups : FailureSummaries {
+    static constexpr std::string_view kName = "failure_groups";
+};
+
+struct Tail {
+    static constexpr std::string_view kName = "tail";
+    notice::Task task;
+    LogTail log;
+    void fields(auto& visit) { visit("task", task)("log", log); }
+};
+
 }  // namespace reply
 
 using Reply = std::variant<reply::Done, reply::Survey, reply::Plan, reply::Snapshot, reply::Files, reply::Progress,
                            reply::Sightings, reply::Review, reply::Expired, reply::Provided, reply::Modules,
                            reply::Jobs, reply::Notebook, reply::Results, reply::Estimate, reply::Report,
-                           reply::Capacity, reply::Standing, reply::RunProspect>;
+                           reply::Capacity, reply::Standing, reply::RunProspect, reply::Pulled, reply::Links,
+                           reply::WholeQueue, reply::TaskMap, reply::Timeline, reply::FailureGroups, reply::Tail>;
 
 }  // namespace ferry

@@ -289,6 +289,59 @@ struct Foresee {
     void fields(auto& visit) { visit("request", request); }
 };
 
+struct Accounting {
+    static constexpr std::string_view kName = "accounting";
+    using Reply = reply::Pulled;
+    Setup setup;
+    PullOrders orders;
+    void fields(auto& visit) { visit("setup", setup)("orders", orders); }
+};
+
+struct Links {
+    static constexpr std::string_view kName = "links";
+    using Reply = reply::Links;
+    Setup setup;
+    void fields(auto& visit) { visit("setup", setup); }
+};
+
+struct WholeQueue {
+    static constexpr std::string_view kName = "whole_queue";
+    using Reply = reply::WholeQueue;
+    Setup setup;
+    void fields(auto& visit) { visit("setup", setup); }
+};
+
+struct TaskMap {
+    static constexpr std::string_view kName = "task_map";
+    using Reply = reply::TaskMap;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
+struct Timeline {
+    static constexpr std::string_view kName = "timeline";
+    using Reply = reply::Timeline;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
+struct FailureGroups {
+    static constexpr std::string_view kName = "failure_groups";
+    using Reply = reply::FailureGroups;
+    RunRef run;
+    void fields(auto& visit) { visit("run", run); }
+};
+
+struct Tail {
+    static constexpr std::string_view kName = "tail";
+    using Reply = reply::Tail;
+    RunRef run;
+    std::uint64_t task = 0;
+    std::uint32_t attempt = 0;
+    std::uint64_t from = 0;
+    void fields(auto& visit) { visit("run", run)("task", task)("attempt", attempt)("from", from); }
+};
+
 }  // namespace op
 
 using Request =
@@ -296,7 +349,8 @@ using Request =
                  op::Submit, op::Resume, op::Look, op::Follow, op::Tasks, op::Logs, op::Review, op::ListResults,
                  op::NoteFetched, op::Cancel, op::FindExpired, op::CheckCleanable, op::Remove, op::Provide, op::Modules,
                  op::Jobs, op::Debug, op::Notebook, op::PutInput, op::AddTasks, op::Results, op::NoteCollected,
-                 op::Conclude, op::Report, op::Capacity, op::Share, op::Foresee>;
+                 op::Conclude, op::Report, op::Capacity, op::Share, op::Foresee, op::Accounting, op::Links,
+                 op::WholeQueue, op::TaskMap, op::Timeline, op::FailureGroups, op::Tail>;
 
 class Machine {
 public:

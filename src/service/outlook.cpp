@@ -14,6 +14,8 @@ constexpr std::size_t kMostForecasts = 8;
 constexpr std::size_t kMostTries = 24;
 constexpr std::size_t kMostWaiters = 3;
 
+constexpr std::size_t kMostListed = 2000;
+
 std::optional<Ask> ask_from(const Setup& setup, const Choices& typed) {
     if (typed.empty()) return {};
     const Settings wanted(typed);
@@ -159,6 +161,16 @@ RunProspect prospect_here(const Proposal& proposal, const Setup& setup) {
         jobs = limit > 0 ? std::min<std::uint64_t>(jobs, limit) : jobs;
     weigh_load(load, ask, jobs, slots, forecast.starts_in, prospect);
     return prospect;
+}
+
+QueueListing queue_here(const Setup& setup) {
+    auto load = scheduler_for(setup)->gauge()->load(Jobs::all);
+    std::ranges::stable_sort(load.jobs, {}, [&](const QueuedJob& job) {
+        return std::pair(job.user != load.user, job.state != JobState::running);
+    });
+    QueueListing queue{load.user, load.jobs.size(), std::move(load.jobs)};
+    queue.jobs.resize(std::min(queue.jobs.size(), kMostListed));
+    return queue;
 }
 
 }  // namespace ferry

@@ -15,4 +15,12 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
 // Unless the user has named one, under the best account that the scheduler accepts.
 RunProspect prospect_here(const Proposal& proposal, const Setup& setup);
 
+struct QueueListing {
+    std::string user;
+    std::uint64_t total = 0;
+    std::vector<QueuedJob> jobs;  // the user's first, and not all of a long queue
+    void fields(auto& visit) { visit("user", user)("total", total)("jobs", jobs); }
+};
+QueueListing queue_here(const Setup& setup);
+
 }  // namespace ferry

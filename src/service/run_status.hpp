@@ -6,10 +6,15 @@
 
 namespace ferry {
 
+// What a look at a run may do beside reading its files: repair it, or only ask the scheduler why it waits.
+enum class Touch : std::uint8_t { repair, ask, read };
+constexpr auto names_of(Touch /*unused*/) { return name_list("repair", "ask", "read"); }
+
 struct RunRef {
     std::string directory;
     std::uint32_t number = 0;  // on the machine where the command was typed
-    void fields(auto& visit) { visit("directory", directory)("number", number); }
+    Touch touch = Touch::repair;
+    void fields(auto& visit) { visit("directory", directory)("number", number)("touch", touch); }
 };
 
 // The run's records are no longer where they were.
@@ -70,6 +75,7 @@ struct RunStatus {
     std::string r_start;  // how an R sweep's tasks start, and why; then any advice, on a line of its own
     std::string program;  // the ferry that its jobs run
     bool calls = false;
+    std::vector<Dependency> after;  // under this machine's numbers, or 0 where it has none
 
     // Added where the command was typed, when the cluster could not tell the rest afresh.
     std::optional<Seconds> seen_ago;
@@ -82,6 +88,7 @@ struct RunStatus {
         visit("billed_core_hours", billed_core_hours)("avoided_hosts", avoided_hosts)("time_left", time_left);
         visit("created", created)("elapsed", elapsed)("over", over)("pace", pace)("workdir", workdir);
         visit("origin", origin)("modules", modules)("r_start", r_start)("program", program)("calls", calls);
+        visit("after", after);
     }
 };
 

@@ -6,6 +6,7 @@
 #include "service/login_environment.hpp"
 #include "service/other_jobs.hpp"
 #include "service/outlook.hpp"
+#include "service/places.hpp"
 #include "service/precedents.hpp"
 #include "service/reports.hpp"
 #include "service/trial_job.hpp"
@@ -14,6 +15,17 @@
 
 namespace ferry {
 namespace {
+
+notice::Task row_of(TaskTable& table, TaskId task) {
+    const auto row = table.row(task);
+    return {task,
+            row.state,
+            std::string(row.reason),
+            row.last.value_or(LastAttempt()),
+            std::string(row.host),
+            table.parameters().names(),
+            table.parameters().of(task)};
+}
 
 class Server final : public Machine {
 public:
@@ -26,7 +38,7 @@ public:
 
 private:
     struct Opened {
-        explicit Opened(std::unique_ptr<RunHandle> run) : watch(std::move(run)) {}
+        Opened(std::unique_ptr<RunHandle> run, Touch touch) : watch(std::move(run), touch) {}
         Watch watch;
         std::optional<TaskTable> table;
     };
@@ -51,15 +63,15 @@ private:
         return patience("The scheduler gave no clear answer, so ferry is checking and will try again. It said: ");
     }
 
-    Opened& keep(std::unique_ptr<RunHandle> run) {
+    Opened& keep(std::unique_ptr<RunHandle> run, Touch touch = Touch::repair) {
         auto& place = opened_[run->directory.path()];
-        place = std::make_unique<Opened>(std::move(run));
+        place = std::make_unique<Opened>(std::move(run), touch);
         return *place;
     }
 
     Opened& open(const RunRef& run) {
         const auto known = opened_.find(run.directory);
-        return known != opened_.end() ? *known->second : keep(open_referred(run));
+        return known != opened_.end() ? *known->second : keep(open_referred(run), run.touch);
     }
 
     Watch& refreshed(const RunRef& run) {
@@ -273,13 +285,23 @@ private:
     reply::Done serve(const op::Tasks& asked) {
         auto& table = table_of(asked.run);
         const auto tasks = select_tasks(table, asked.failed_only, asked.task);
-        for (auto task = tasks.after(0); task; task = tasks.after(*task)) {
-            const auto row = table.row(*task);
-            tell(notice::Task{*task, row.state, std::string(row.reason), row.last.value_or(LastAttempt()),
-                              std::string(row.host), table.parameters().names(), table.parameters().of(*task)});
-        }
+        for (auto task = tasks.after(0); task; task = tasks.after(*task)) tell(row_of(table, *task));
         return {};
     }
+
+    reply::Tail serve(const op::Tail& asked) {
+        auto& table = table_of(asked.run);
+        const auto task = select_tasks(table, false, asked.task).front();
+        return {row_of(table, task), tail_of(table, task, asked.attempt, asked.from)};
+    }
+
+    reply::TaskMap serve(const op::TaskMap& asked) {
+        const auto& watch = refreshed(asked.run);
+        return {watch.run().ledger().tasks, watch.task_states()};
+    }
+
+    reply::Timeline serve(const op::Timeline& asked) { return {calendar_time(), timeline_of(refreshed(asked.run))}; }
+    reply::FailureGroups serve(const op::FailureGroups& asked) { return {summarise_failures(table_of(asked.run))}; }
 
     reply::Done serve(const op::Logs& asked) {
         auto& table = table_of(asked.run);
@@ -322,6 +344,26 @@ private:
     reply::Standing serve(const op::Share& asked) {
         log_in();
         return {standing_here(asked.setup, asked.job)};
+    }
+
+    reply::WholeQueue serve(const op::WholeQueue& asked) {
+        log_in();
+        return {queue_here(asked.setup)};
+    }
+
+    reply::Links serve(const op::Links& asked) {
+        log_in();
+        return {scheduler_for(asked.setup)->gauge()->links()};
+    }
+
+    reply::Pulled serve(const op::Accounting& asked) {
+        log_in();
+        const Layers layers(profile_for(asked.setup).choices, asked.setup.settings, {});
+        const auto give = [&](const std::string& name, std::string_view bytes) {
+            tell(notice::Log{name, {std::string(bytes)}});
+        };
+        return {pull_accounting(*scheduler_for(asked.setup)->gauge(),
+                                with_variables_expanded(layers.all.text("accounting_log")), asked.orders, give)};
     }
 
     reply::RunProspect serve(const op::Foresee& asked) {

@@ -86,6 +86,7 @@ constexpr SettingKey kKeys[] = {
     {"interactive_time", "", ValueKind::span, Scope::cluster},
     {"jupyterhub", "", ValueKind::text, Scope::cluster},
     {"workspace", "", ValueKind::text, Scope::cluster},
+    {"accounting_log", "", ValueKind::text, Scope::cluster},
     {"cores", "", ValueKind::positive, Scope::cluster},
     {"memory", "", ValueKind::size, Scope::cluster},
     {"max_jobs", "", ValueKind::positive, Scope::cluster},

@@ -40,7 +40,8 @@ Purged::Purged(const RunRef& run)
                         run.number, printable(run.directory)),
             fmt::format("ferry clean {}", run.number)) {}
 
-Watch::Watch(std::unique_ptr<RunHandle> run) : run_(std::move(run)), repairer_(*run_), opened_at_(run_->clock->now()) {}
+Watch::Watch(std::unique_ptr<RunHandle> run, Touch touch)
+    : run_(std::move(run)), touch_(touch), repairer_(*run_), opened_at_(run_->clock->now()) {}
 
 void Watch::hold_off_listing() {
     if (!run_->ledger().site().embedded) list_at_ = run_->clock->now() + kFirstListing;
@@ -51,6 +52,12 @@ void Watch::refresh() {
     run_->log.catch_up();
     if (!run_->directory.disk().exists(run_->directory.log_folder())) {
         throw Purged({run_->directory.path(), run_->spec.number});
+    }
+    if (touch_ != Touch::repair) {
+        const auto& site = run_->ledger().site();
+        if (touch_ == Touch::ask && !site.embedded && state_of(run_->ledger()) == State::waiting)
+            repairer_.list(run_->clock->now() - site.poll_interval);
+        return read_journals();
     }
     try {
         if (!run_->ledger().epoch.closed) repair();
@@ -182,7 +189,8 @@ RunStatus Watch::status() const {
                      .origin = spec.origin,
                      .modules = ledger.terms().software.modules,
                      .program = ledger.terms().program,
-                     .calls = spec.calls};
+                     .calls = spec.calls,
+                     .after = spec.dependencies};
     status.r_start = run_->directory.disk().read_part(r_start_note(status.directory), 0, 4 * kKiB);
     auto& tasks = status.tasks;
     auto timing = ledger.epoch.timing;
@@ -203,6 +211,10 @@ RunStatus Watch::status() const {
         status.time_left = gap * (static_cast<double>(tasks.waiting) + running / 2);
     }
     return status;
+}
+
+Report Watch::unsettled_by(EntryNumber worker) const {
+    return live_.contains(worker) ? live_.at(worker).tally.report() : Report();
 }
 
 TaskStates Watch::task_states() const {

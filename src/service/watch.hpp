@@ -13,6 +13,7 @@ struct TaskStates {
     RangeSet running;
     State rest = State::waiting;
     [[nodiscard]] State of(TaskId task) const;
+    void fields(auto& visit) { visit("done", done)("failed", failed)("running", running)("rest", rest); }
 };
 
 // Throws Purged if its records have gone. It goes by the number in `run`, which is the asking machine's.
@@ -20,7 +21,7 @@ std::unique_ptr<RunHandle> open_referred(const RunRef& run);
 
 class Watch {
 public:
-    explicit Watch(std::unique_ptr<RunHandle> run);
+    explicit Watch(std::unique_ptr<RunHandle> run, Touch touch = Touch::repair);
 
     // Reads what is new. Asks the scheduler, and repairs, no more often than the site allows.
     void refresh();
@@ -33,6 +34,8 @@ public:
 
     [[nodiscard]] RunStatus status() const;
     [[nodiscard]] TaskStates task_states() const;
+    // What a worker has journalled, and has yet to log.
+    [[nodiscard]] Report unsettled_by(EntryNumber worker) const;
     [[nodiscard]] RunHandle& run() const { return *run_; }
 
 private:
@@ -49,6 +52,7 @@ private:
     [[nodiscard]] std::string waiting_reason() const;
 
     std::unique_ptr<RunHandle> run_;
+    Touch touch_;
     Repairer repairer_;
     std::map<EntryNumber, Live> live_;
     Seconds opened_at_;

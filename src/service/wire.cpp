@@ -45,6 +45,7 @@ public:
         unsent_ += frame_of(answer);
         const bool in_stream = answer.notice && (std::holds_alternative<notice::Output>(*answer.notice) ||
                                                  std::holds_alternative<notice::Task>(*answer.notice) ||
+                                                 std::holds_alternative<notice::Log>(*answer.notice) ||
                                                  std::holds_alternative<notice::Results>(*answer.notice));
         if (in_stream && unsent_.size() < 64 * kKiB) return;
         try {

@@ -2,6 +2,7 @@
 
 #include "plan/tunables.hpp"
 #include "util/error.hpp"
+#include "util/file.hpp"
 
 namespace ferry {
 namespace {
@@ -27,6 +28,15 @@ bool ClaimLog::fold_next() {
     ledger_.apply(entry->events);
     last_folded_ = std::move(*bytes);
     return true;
+}
+
+void ClaimLog::replay(const std::function<void(const Events&, Seconds written)>& visit) const {
+    for (EntryNumber number = 0; number < ledger_.length; ++number) {
+        const auto path = path_of(number);
+        const auto entry = decode_(directory_.disk().read(path).value_or(""), false, path);
+        if (!entry) return;
+        visit(entry->events, calendar_time() - age_of(path));
+    }
 }
 
 void ClaimLog::gallop() {

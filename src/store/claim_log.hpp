@@ -23,6 +23,9 @@ public:
     // Waits until an entry that is known to exist has been folded.
     void await(EntryNumber entry);
 
+    // Every entry that has been folded, from the first, with the time of its file.
+    void replay(const std::function<void(const Events&, Seconds written)>& visit) const;
+
     using Decide = std::function<Events(const Ledger&)>;
     // Logs what `decide` makes of the newest ledger, asking again after each lost race. False if it had nothing to log.
     bool transact(const Decide& decide);

@@ -62,4 +62,20 @@ std::string CsvReader::quoted_cell() {
     return cell;
 }
 
+std::string spreadsheet_text(const std::string& text) {
+    const auto is_letter = [](char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; };
+    const auto lower = lowercase(text);
+    const auto word =
+        lower.substr(0, static_cast<std::size_t>(std::ranges::find_if_not(lower, is_letter) - lower.begin()));
+    // Such as `mar1` or `sept-2`.
+    const bool is_date =
+        word.size() >= 3 && word.size() < lower.size() &&
+        lower.find_first_not_of("0123456789 -/.", word.size()) == std::string::npos &&
+        contains(" january february march april may june july august september october november december", " " + word);
+    const bool begins_safely = !word.empty() || text.empty() || static_cast<unsigned char>(text[0]) >= 0x80 ||
+                               text.starts_with("(u") || text[0] == '_';
+    const auto cell = begins_safely && !is_date && lower != "true" && lower != "false" ? text : "'" + text;
+    return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + replaced(cell, "\"", "\"\"") + '"';
+}
+
 }  // namespace ferry

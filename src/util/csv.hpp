@@ -32,4 +32,7 @@ private:
     bool had_quotes_ = false;
 };
 
+// A cell that a spreadsheet will take for text, and not for a formula, a number or a date.
+std::string spreadsheet_text(const std::string& text);
+
 }  // namespace ferry

@@ -18,21 +18,6 @@ Error not_text(const std::string& name) {
     return bad_input(fmt::format("{} is not a text file", name), "save it as CSV or plain text, in UTF-8");
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian, const std::string& name) {
-    if (bytes.size() % 2 != 0) throw not_text(name);
-    std::u16string units;
-    for (std::size_t i = 0; i < bytes.size(); i += 2) {
-        const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
-        const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
-        units.push_back(static_cast<char16_t>((high * 256) + low));
-    }
-    try {
-        return utf8::utf16to8(units);
-    } catch (const utf8::exception&) {
-        throw not_text(name);
-    }
-}
-
 // iconv loads its tables at run time, which a static program cannot do.
 std::string from_windows_1252(std::string_view bytes) {
     constexpr std::u32string_view kFrom0x80 = U"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
@@ -64,9 +49,30 @@ std::string shortened(std::string_view text, std::size_t width) {
     return width_of(safe) <= width ? safe : std::string(cut_to_width(safe, width)) + "...";
 }
 
+std::string take_utf16(std::string& bytes, bool big_endian, const std::string& name) {
+    std::u16string units;
+    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        const auto high = static_cast<unsigned char>(bytes[big_endian ? i : i + 1]);
+        const auto low = static_cast<unsigned char>(bytes[big_endian ? i + 1 : i]);
+        units.push_back(static_cast<char16_t>((high * 256) + low));
+    }
+    const bool ends_in_half_a_pair = !units.empty() && units.back() >= 0xd800 && units.back() < 0xdc00;
+    if (ends_in_half_a_pair) units.pop_back();
+    bytes.erase(0, 2 * units.size());
+    try {
+        return utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+        throw not_text(name);
+    }
+}
+
+std::string as_utf8(std::string_view bytes) { return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes); }
+
 std::string decode_text(std::string bytes, const std::string& name) {
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        bytes = from_utf16(bytes, bytes[0] == '\xfe', name);
+        auto text = take_utf16(bytes, bytes[0] == '\xfe', name);
+        if (!bytes.empty()) throw not_text(name);
+        bytes = std::move(text);
     }
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
     if (bytes.find('\0') != std::string::npos) throw not_text(name);

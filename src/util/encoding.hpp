@@ -15,6 +15,10 @@ std::string_view cut_to_width(std::string_view text, std::size_t width);
 // Printable, and cut to this width with dots.
 std::string shortened(std::string_view text, std::size_t width);
 
+// Takes the whole characters from the front of UTF-16, and gives them in UTF-8. Throws, naming the file, for bad ones.
+std::string take_utf16(std::string& bytes, bool big_endian, const std::string& name);
+// What is not UTF-8 is taken for Windows-1252.
+std::string as_utf8(std::string_view bytes);
 // UTF-8 from UTF-8, UTF-16 or Windows-1252, without a byte-order mark. Throws, naming the file, if it is not text.
 std::string decode_text(std::string bytes, const std::string& name);
 // Turns CRLF into LF, and CR too if that is what ends the file's lines.

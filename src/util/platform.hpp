@@ -34,6 +34,9 @@ bool is_own_listener(unsigned port);
 // Makes an empty file share another's blocks. False where the file system cannot.
 bool clone_file(int from, int to);
 
+// Begins to write a file to its disk, and does not wait.
+void start_syncing(int file);
+
 // Descendants whose parents end become children of this process, so that none can slip away.
 void adopt_orphans();
 // Safe between vfork and exec.

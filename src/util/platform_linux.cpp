@@ -147,6 +147,8 @@ bool may_be_stale(const std::string& path) {
 
 bool clone_file(int from, int to) { return ioctl(to, FICLONE, from) == 0; }
 
+void start_syncing(int file) { sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 bool is_own_listener(unsigned port) {
     const auto table = read_if_present("/proc/net/tcp").value_or("");
     return std::ranges::any_of(lines_of(table), [&](std::string_view line) {

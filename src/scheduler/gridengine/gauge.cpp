@@ -109,7 +109,34 @@ public:
         return usage;
     }
 
+    // Only exit status 100 keeps a job's dependants waiting.
+    std::vector<LinkedJob> links() override {
+        const auto listing = parsed(inquiry_.demand({"qstat", "-u", inquiry_.user, "-r", "-xml"}), "<job_info");
+        std::vector<LinkedJob> jobs;
+        for (const auto found : listing.select_nodes("/job_info/*/job_list")) {
+            const auto entry = found.node();
+            auto& job = jobs.emplace_back(LinkedJob{entry.child_value("JB_job_number"), entry.child_value("JB_name"),
+                                                    listed_state(entry).state,
+                                                    read_indices(entry.child_value("tasks")).size()});
+            for (const auto parent : entry.children("predecessor_jobs"))
+                job.after.push_back({parent.child_value(), WaitKind::any});
+            for (const auto parent : entry.children("ad_predecessor_jobs"))
+                job.after.push_back({parent.child_value(), WaitKind::each});
+            if (job.state == JobState::held && !job.after.empty()) job.state = JobState::waiting;
+        }
+        return jobs;
+    }
+
+    LogPlace log_place() override { return {common_folder(), "accounting"}; }
+
 private:
+    static Job listed_state(pugi::xml_node entry) {
+        Job listed;
+        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"), false,
+                  listed);
+        return listed;
+    }
+
     const Discovery& site() {
         if (site_) return *site_;
         const auto names = inquiry_.demand({"qconf", "-sql"});
@@ -154,9 +181,7 @@ private:
     }
 
     QueuedJob read_job(pugi::xml_node entry) {
-        Job listed;
-        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"), false,
-                  listed);
+        const auto listed = listed_state(entry);
         const std::string_view indices = entry.child_value("tasks");
         QueuedJob job{fmt::format("{}{}{}", entry.child_value("JB_job_number"), indices.empty() ? "" : ".", indices),
                       entry.child_value("JB_owner"), is_final(listed.state) ? JobState::held : listed.state,
@@ -265,6 +290,12 @@ private:
 };
 
 }  // namespace
+
+// Debian's commands find their own root.
+std::string common_folder() {
+    const auto root = variable("SGE_ROOT").empty() ? "/var/lib/gridengine" : variable("SGE_ROOT");
+    return fmt::format("{}/{}/common", root, variable("SGE_CELL").empty() ? "default" : variable("SGE_CELL"));
+}
 
 std::unique_ptr<Gauge> make_gauge(Inquiry inquiry) { return std::make_unique<GridEngineGauge>(std::move(inquiry)); }
 

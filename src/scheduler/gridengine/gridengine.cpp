@@ -146,12 +146,9 @@ std::unique_ptr<Scheduler> make_gridengine(SchedulerSetup setup) {
     return std::make_unique<GridEngine>(std::move(setup));
 }
 
-// Debian's commands find their own root, and a laptop may have them with no cell.
+// A laptop may have its commands, and no cell.
 bool is_gridengine_client() {
-    const auto root = variable("SGE_ROOT").empty() ? "/var/lib/gridengine" : variable("SGE_ROOT");
-    const auto cell = variable("SGE_CELL").empty() ? "default" : variable("SGE_CELL");
-    return find_program("qsub", variable("PATH"), ".") &&
-           path_exists(fmt::format("{}/{}/common/act_qmaster", root, cell));
+    return find_program("qsub", variable("PATH"), ".") && path_exists(gridengine::common_folder() + "/act_qmaster");
 }
 
 }  // namespace ferry

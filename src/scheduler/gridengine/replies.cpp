@@ -48,28 +48,27 @@ std::uint32_t leading_number(const std::string& text) {
     return to_number<std::uint32_t>(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0);
 }
 
-// The codes are those of sge_status(5), and Univa's 44 (h_rt), 46 (h_vmem) and 47 (h_rss).
 JobState ending_of(const Record& record, Seconds elapsed) {
-    const auto failed = leading_number(value_of(record, "failed"));
-    const auto category = value_of(record, "category");
-    Seconds limit = 0;
-    for (const auto part : fields_of(category, " ,")) {
-        if (part.starts_with("h_rt=")) limit = read_clock(part.substr(5)).value_or(0);
-    }
+    const auto limit = read_clock(listed_value(value_of(record, "category"), "h_rt")).value_or(0);
+    return ending_by_codes(leading_number(value_of(record, "failed")), leading_number(value_of(record, "exit_status")),
+                           value_of(record, "deleted_by"), limit, elapsed);
+}
+
+}  // namespace
+
+// The codes are those of sge_status(5), and Univa's 44 (h_rt), 46 (h_vmem) and 47 (h_rss).
+JobState ending_by_codes(unsigned failed, unsigned status, std::string_view deleted_by, Seconds limit,
+                         Seconds elapsed) {
     const bool is_late = limit > 0 && elapsed + 1 >= limit;
-    const auto deleted_by = value_of(record, "deleted_by");
     if (failed == 44 || ((failed == 37 || failed == 100) && is_late)) return JobState::timeout;
     if (failed == 37 || failed == 46 || failed == 47) return JobState::out_of_memory;
     if (failed == 24 || failed == 25) return JobState::requeued;
     if (failed == 19 || failed == 21 || failed == 22) return JobState::node_failed;
     // A kill from within looks the same, but Univa names whoever deleted a job.
     if (!deleted_by.empty() && deleted_by != "NONE") return JobState::cancelled;
-    if (failed == 100 && deleted_by.empty() && leading_number(value_of(record, "exit_status")) == 137)
-        return JobState::cancelled;
-    return failed == 0 && leading_number(value_of(record, "exit_status")) == 0 ? JobState::completed : JobState::failed;
+    if (failed == 100 && deleted_by.empty() && status == 137) return JobState::cancelled;
+    return failed == 0 && status == 0 ? JobState::completed : JobState::failed;
 }
-
-}  // namespace
 
 // `3`, `2-6:1`, or a list of those. A plain job has none, and gives 0.
 std::vector<std::uint32_t> read_indices(std::string_view text) {

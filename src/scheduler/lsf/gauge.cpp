@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include "scheduler/lsf/replies.hpp"
+#include "util/file.hpp"
 
 namespace ferry::lsf {
 namespace {
@@ -150,7 +151,26 @@ public:
         return usage;
     }
 
+    std::vector<LinkedJob> links() override { return read_links(listing({"bjobs", "-l"})); }
+
+    // The open relatives have no folder for each cluster.
+    LogPlace log_place() override {
+        const auto folder = variable("LSF_ENVDIR");
+        const auto shared = setting_in((folder.empty() ? "/etc" : folder) + "/lsf.conf", "LSB_SHAREDIR");
+        const auto identity = inquiry_.answer({"lsid"});
+        const auto own = fmt::format("{}/{}/logdir", shared, trim(between(identity, "My cluster name is ", "\n")));
+        return {shared.empty() ? "LSB_SHAREDIR" : is_folder(shared + "/logdir") ? shared + "/logdir" : own, "lsb.acct"};
+    }
+
 private:
+    // Some versions call an empty queue a failure.
+    [[nodiscard]] std::string listing(const Strings& words) const {
+        const auto result = inquiry_.ask(words);
+        return !contains(result.output, "Job <") && contains(result.output + result.errors, "No unfinished job")
+                   ? ""
+                   : output_of(words, result);
+    }
+
     const std::string& queues() {
         if (!queues_) queues_ = inquiry_.demand({"bqueues", "-l", "-u", inquiry_.user});
         return *queues_;
@@ -197,11 +217,7 @@ private:
     [[nodiscard]] std::vector<QueuedJob> read_jobs(Jobs wanted) const {
         std::vector<QueuedJob> jobs;
         Strings own;
-        const Strings listing{"bjobs", "-u", "all", "-w"};
-        const auto result = inquiry_.ask(listing);
-        // Some versions call an empty queue a failure.
-        const auto text =
-            contains(result.output + result.errors, "No unfinished job") ? "" : output_of(listing, result);
+        const auto text = listing({"bjobs", "-u", "all", "-w"});
         for (const auto line : lines_of(text)) {
             const auto listed = read_bjobs(line);
             if (listed.empty() || is_final(listed[0].state)) continue;

@@ -9,4 +9,7 @@ namespace ferry::lsf {
 
 std::unique_ptr<Gauge> make_gauge(Inquiry inquiry);
 
+// Of `bjobs -l`.
+std::vector<LinkedJob> read_links(std::string_view text);
+
 }  // namespace ferry::lsf

@@ -177,6 +177,15 @@ public:
         return used;
     }
 
+    std::vector<LinkedJob> links() override {
+        return read_links(inquiry_.demand({"qstat", "-f", "-t"}), inquiry_.user, is_torque_);
+    }
+    LogPlace log_place() override { return pbs::log_place(is_torque_); }
+
+    std::optional<std::string> tell_ended(const EndedWish& /*wish*/, const GiveText& give) override {
+        return pbs::tell_ended(inquiry_, is_torque_, give);
+    }
+
 private:
     [[nodiscard]] Strings groups() const {
         const auto text = inquiry_.answer({"id", "-Gn"});

@@ -23,10 +23,12 @@ constexpr RefusalKind kRefusals[] = {
     {"ngpus", Objection::other, "set `gpu_resource` to the one that the site's documentation names"},
     {"", Objection::other, "change what PBS objects to; --option and --dry-run show what it is given"}};
 
+}  // namespace
+
 // The two number their endings differently: see JOB_EXEC_* in their job.h.
-JobState ending_of(const Record& job, bool is_torque) {
-    const auto status = to_number<int>(job[is_torque ? "exit_status" : "Exit_status"]);
-    if (!status || *status == kDeleted || job["substate"] == "91") return JobState::cancelled;
+JobState ending_by_status(int status, bool is_torque, bool is_late) {
+    // Older releases end a late job as they end a deleted one.
+    if (status == kDeleted) return is_late ? JobState::timeout : JobState::cancelled;
     static const std::map<int, JobState> torque{{-10, JobState::out_of_memory},
                                                 {-11, JobState::timeout},
                                                 {-12, JobState::timeout},
@@ -37,20 +39,18 @@ JobState ending_of(const Record& job, bool is_torque) {
         {-29, JobState::timeout},       {-4, JobState::node_failed},    {-14, JobState::node_failed},
         {-20, JobState::node_failed},   {-11, JobState::requeued},      {0, JobState::completed}};
     const auto& endings = is_torque ? torque : pro;
-    return endings.contains(*status) ? endings.at(*status) : JobState::failed;
+    return endings.contains(status) ? endings.at(status) : JobState::failed;
 }
-
-}  // namespace
 
 void set_state(const Record& record, bool is_torque, Job& job) {
     const auto letter = record["job_state"];
     const auto comment = record["comment"];
     const auto said = comment.empty() ? "" : " (PBS says: " + comment + ")";
     if (letter == "F" || letter == "X" || letter == "C") {
-        job.state = ending_of(record, is_torque);
-        // Older releases end a late job as they end a deleted one.
         const auto limit = read_clock(record["Resource_List.walltime"]).value_or(0);
-        if (job.state == JobState::cancelled && limit > 0 && job.elapsed >= limit) job.state = JobState::timeout;
+        const auto status = to_number<int>(record[is_torque ? "exit_status" : "Exit_status"]).value_or(kDeleted);
+        job.state = ending_by_status(record["substate"] == "91" ? kDeleted : status, is_torque,
+                                     limit > 0 && job.elapsed >= limit);
     } else if (letter == "H" && contains(comment, "too many failed attempts")) {
         job.state = JobState::held_in_error;
         job.reason = "PBS could not start it" + said;

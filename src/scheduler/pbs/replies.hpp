@@ -17,6 +17,8 @@ std::vector<Record> read_records(std::string_view text, std::string_view prefix)
 
 // Empty if it is no job's id.
 std::string short_id(std::string_view text);
+// `is_late` if it ran for all the time that it had.
+JobState ending_by_status(int status, bool is_torque, bool is_late);
 void set_state(const Record& record, bool is_torque, Job& job);
 // Of `qstat -f -t`. An array is given as its elements.
 std::vector<Job> read_qstat(std::string_view text, bool is_torque);

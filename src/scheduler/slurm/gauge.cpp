@@ -76,20 +76,6 @@ Queue read_partition(std::string_view line) {
                          value_in(line, "ReqResv") == "YES"};
 }
 
-// Of an id such as `27_[5,7-20:2%3]`.
-std::uint64_t elements_in(std::string_view id) {
-    const auto open = id.find('[');
-    if (open == std::string_view::npos) return 1;
-    std::uint64_t count = 0;
-    for (const auto range : fields_of(id.substr(open, id.find('%') - open), "[],")) {
-        auto ends = fields_of(range, "-:");
-        ends.resize(3);
-        const auto first = count_in(ends[0]);
-        count += (std::max(first, count_in(ends[1])) - first) / std::max(count_in(ends[2]), 1U) + 1;
-    }
-    return std::max<std::uint64_t>(count, 1);
-}
-
 class SlurmGauge final : public Gauge {
 public:
     explicit SlurmGauge(Inquiry inquiry) : inquiry_(std::move(inquiry)) {}
@@ -195,6 +181,15 @@ public:
                 ? "Slurm has no measure of a job that ends between its samples, or where it keeps no accounts."
                 : "Slurm samples memory, so it can miss a brief peak.");
         return usage;
+    }
+
+    std::vector<LinkedJob> links() override {
+        return read_links(
+            inquiry_.demand(in_seconds({"squeue", "--all", "--noheader", "--user=" + inquiry_.user, kLinksFormat})));
+    }
+
+    std::optional<std::string> tell_ended(const EndedWish& wish, const GiveText& give) override {
+        return slurm::tell_ended(inquiry_, wish, give);
     }
 
 private:

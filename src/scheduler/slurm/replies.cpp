@@ -103,6 +103,19 @@ std::optional<Seconds> read_time(std::string_view text) {
     return time ? std::optional(days * kDay + *time) : std::nullopt;
 }
 
+std::uint64_t elements_in(std::string_view id) {
+    const auto open = id.find('[');
+    if (open == std::string_view::npos) return 1;
+    std::uint64_t count = 0;
+    for (const auto range : fields_of(id.substr(open, id.find('%') - open), "[],")) {
+        auto ends = fields_of(range, "-:");
+        ends.resize(3);
+        const auto first = count_in(ends[0]);
+        count += (std::max(first, count_in(ends[1])) - first) / std::max(count_in(ends[2]), 1U) + 1;
+    }
+    return std::max<std::uint64_t>(count, 1);
+}
+
 std::vector<Job> read_squeue(std::string_view text) { return read_jobs(text, true); }
 std::vector<Job> read_sacct(std::string_view text) { return read_jobs(text, false); }
 

@@ -14,6 +14,8 @@ constexpr const char* kSinfoFormat = "%P|%l|%c|%m|%D|%G";
 std::optional<Seconds> read_time(std::string_view text);
 std::string in_plain_words(std::string_view reason);
 JobState read_state(std::string_view text);
+// Of an id such as `27_[5,7-20:2%3]`.
+std::uint64_t elements_in(std::string_view id);
 std::vector<Job> read_squeue(std::string_view text);
 std::vector<Job> read_sacct(std::string_view text);
 Submission read_sbatch(const CommandResult& result, std::uint32_t count);

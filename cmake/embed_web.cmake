@@ -1,0 +1,12 @@
+# Writes the source of `packed_asset`:  cmake -DFROM=folder -DTO=file.cpp -P embed_web.cmake
+file(GLOB names RELATIVE "${FROM}" "${FROM}/*")
+set(text "#include \"web/assets.hpp\"\nusing namespace std::string_view_literals;\n")
+string(APPEND text "std::string_view ferry::packed_asset(std::string_view name) {\n")
+foreach(name IN LISTS names)
+  execute_process(COMMAND gzip -9n INPUT_FILE "${FROM}/${name}" OUTPUT_FILE "${TO}.gz" COMMAND_ERROR_IS_FATAL ANY)
+  file(READ "${TO}.gz" digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
+  string(APPEND text "    if (name == \"${name}\") return \"${bytes}\"sv;\n")
+endforeach()
+file(REMOVE "${TO}.gz")
+file(WRITE "${TO}" "${text}    return {};\n}\n")

@@ -1,0 +1,26 @@
+// Which department and faculty a job belongs to, from a table that the user keeps.
+#pragma once
+
+#include <map>
+
+#include "usage/store.hpp"
+
+namespace ferry {
+
+struct Affiliation {
+    std::string department;
+    std::string faculty;
+};
+
+class OrgChart {
+public:
+    // Its header has `user`, `account` or `group`, and `department` or `faculty`. `name` is for messages.
+    OrgChart(std::string bytes, const std::string& name);
+    // By the user's row, else the account's, else the group's.
+    [[nodiscard]] Affiliation of(const Party& party) const;
+
+private:
+    std::map<std::pair<Facet, std::string>, Affiliation> rows_;
+};
+
+}  // namespace ferry
