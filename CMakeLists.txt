@@ -84,7 +84,7 @@ function(link_archives target)
 endfunction()
 link_archives(ferry_core xxhash pugixml sqlite3 z
   absl_time absl_time_zone absl_civil_time absl_strings absl_strings_internal absl_int128 absl_raw_logging_internal
-  absl_throw_delegate)
+  absl_throw_delegate absl_raw_hash_set)
 target_compile_definitions(ferry_core PUBLIC FERRY_VERSION="${PROJECT_VERSION}")
 
 # No C++ test calls these, so the tests build without them.

@@ -35,25 +35,37 @@ struct ImportCounts {
 
 double in_hours(std::uint64_t seconds) { return static_cast<double>(seconds) / kHour; }
 
-Json figures_of(const UsageRow& row, bool with_use) {
-    const auto measured = [](std::optional<double> amount) { return known(amount.value_or(-1)); };
-    Json figures{{"jobs", row.jobs},
-                 {"users", row.users},
-                 {"wall_seconds", row.wall_seconds},
-                 {"core_seconds", row.core_seconds},
-                 {"core_hours", measured(in_hours(row.core_seconds))},
-                 {"gpu_seconds", row.gpu_seconds},
-                 {"gpu_hours", measured(in_hours(row.gpu_seconds))},
-                 {"mean_wait_seconds", measured(row.mean_wait)},
-                 {"median_wait_seconds", measured(row.median_wait)},
-                 {"mean_wall_seconds", measured(row.mean_wall)},
-                 {"mean_cores", measured(row.mean_cores)},
-                 {"failed", row.failed},
-                 {"cancelled", row.cancelled},
-                 {"cpu_efficiency", measured(row.cpu_efficiency)},
-                 {"memory_efficiency", measured(row.memory_efficiency)}};
-    if (with_use) figures["cores_in_use"] = measured(row.cores_in_use);
+// Written without a JSON library, which would take as long as the report itself. What is not known is empty.
+using NamedFigures = std::vector<std::pair<const char*, std::string>>;
+NamedFigures figures_of(const UsageRow& row, bool with_use) {
+    const auto whole = [](std::uint64_t count) { return std::to_string(count); };
+    const auto measured = [](std::optional<double> amount) {
+        return amount ? fmt::format("{}", to_microseconds(*amount)) : "";
+    };
+    NamedFigures figures{{"jobs", whole(row.jobs)},
+                         {"users", whole(row.users)},
+                         {"wall_seconds", whole(row.wall_seconds)},
+                         {"core_seconds", whole(row.core_seconds)},
+                         {"core_hours", measured(in_hours(row.core_seconds))},
+                         {"gpu_seconds", whole(row.gpu_seconds)},
+                         {"gpu_hours", measured(in_hours(row.gpu_seconds))},
+                         {"mean_wait_seconds", measured(row.mean_wait)},
+                         {"median_wait_seconds", measured(row.median_wait)},
+                         {"mean_wall_seconds", measured(row.mean_wall)},
+                         {"mean_cores", measured(row.mean_cores)},
+                         {"failed", whole(row.failed)},
+                         {"cancelled", whole(row.cancelled)},
+                         {"cpu_efficiency", measured(row.cpu_efficiency)},
+                         {"memory_efficiency", measured(row.memory_efficiency)}};
+    if (with_use) figures.emplace_back("cores_in_use", measured(row.cores_in_use));
     return figures;
+}
+
+std::string members_of(const NamedFigures& figures) {
+    std::string text;
+    for (const auto& [name, value] : figures)
+        text.append(text.empty() ? "\"" : ",\"").append(name).append("\":").append(value.empty() ? "null" : value);
+    return text;
 }
 
 std::string roughly(double amount) {
@@ -157,28 +169,28 @@ Strings describe(const UsageReport& report, const UsageQuery& query) {
 
 std::string to_json(const UsageReport& report, const UsageQuery& query) {
     const auto date = [](std::optional<DayNumber> day) { return day ? Json(date_of(*day)) : Json(); };
-    Json rows = Json::array();
+    Strings rows;
     for (const auto& row : report.rows)
-        rows.emplace_back(Json{{"key", row.key}}).update(figures_of(row, is_of_time(query.by)));
-    return dump({{"by", name_of(query.by)},
-                 {"timezone", query.zone.name()},
-                 {"from", date(query.from)},
-                 {"to", date(query.to)},
-                 {"first_day", report.stored ? date(report.stored->first) : Json()},
-                 {"last_day", report.stored ? date(report.stored->last) : Json()},
-                 {"has_map", query.chart.has_value()},
-                 {"total", figures_of(report.total, false)},
-                 {"rows", std::move(rows)}});
+        rows.push_back(
+            fmt::format(R"({{"key":{},{}}})", dump(row.key), members_of(figures_of(row, is_of_time(query.by)))));
+    auto head = dump({{"by", name_of(query.by)},
+                      {"timezone", query.zone.name()},
+                      {"from", date(query.from)},
+                      {"to", date(query.to)},
+                      {"first_day", report.stored ? date(report.stored->first) : Json()},
+                      {"last_day", report.stored ? date(report.stored->last) : Json()},
+                      {"has_map", query.chart.has_value()}});
+    head.pop_back();
+    return fmt::format(R"({},"total":{{{}}},"rows":[{}]}})", head, members_of(figures_of(report.total, false)),
+                       join(rows, ","));
 }
 
 std::string to_csv(const UsageReport& report, const UsageQuery& query) {
     std::string text(name_of(query.by));
-    const auto blank = figures_of({}, is_of_time(query.by));
-    for (const auto& [name, value] : blank.items()) text += "," + name;
+    for (const auto& [name, value] : figures_of({}, is_of_time(query.by))) text.append(",").append(name);
     for (const auto& row : report.rows) {
         text += "\n" + (is_of_time(query.by) ? row.key : spreadsheet_text(row.key));
-        for (const auto& value : figures_of(row, is_of_time(query.by)))
-            text += "," + (value.is_null() ? "" : dump(value));
+        for (const auto& [name, value] : figures_of(row, is_of_time(query.by))) text += "," + value;
     }
     return text + "\n";
 }

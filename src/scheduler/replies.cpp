@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <numeric>
 #include <set>
 
 #include "util/clock.hpp"
@@ -20,7 +21,9 @@ std::size_t length_of_number(std::string_view text) {
 }
 
 std::optional<double> read_amount(std::string_view text) {
-    if (const auto whole = to_number<std::uint32_t>(text)) return *whole;
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    if (!text.empty() && text.size() < 10 && std::ranges::all_of(text, is_digit))
+        return std::accumulate(text.begin(), text.end(), 0, [](int sum, char digit) { return 10 * sum + digit - '0'; });
     return length_of_number(text) == text.size() ? to_number<double>(text) : std::nullopt;
 }
 

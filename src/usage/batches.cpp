@@ -9,9 +9,10 @@ namespace {
 constexpr std::size_t kLongestName = 1024;
 constexpr Moment kZoneStep = 900;  // all zones differ by multiples of this
 
-void join_names(std::string& into, const auto& names) {
-    into.clear();
-    for (const std::string_view name : names) into.append(name.substr(0, kLongestName)).push_back('\n');
+std::uint64_t hash_of_names(const auto& names) {
+    std::uint64_t hash = 0;
+    for (const std::string_view name : names) hash = std::rotl(hash, 13) * 0x9e37'79b9'7f4a'7c15 + hash_of(name);
+    return hash;
 }
 
 void add_text(std::string& text, std::string_view bytes) {
@@ -68,27 +69,22 @@ void JobBatch::keep_only(const std::vector<bool>& kept) {
 }
 
 Packer::Packer(const std::vector<Party>& known) {
-    for (const auto& party : known) {
-        join_names(names_, party);
-        enrol(party);
-    }
+    for (const auto& party : known) enrol(party);
 }
 
 const Packer::Numbered& Packer::enrol(const Party& party) {
     const Numbered numbered{static_cast<std::uint32_t>(parties_.size()),
                             static_cast<std::uint32_t>(hash_of(party[0])) | 1U, &parties_.emplace_back(party)};
-    return by_names_[names_] = numbered;
+    return by_hash_[hash_of_names(party)] = numbered;
 }
 
 const Packer::Numbered& Packer::party_of(const EndedJob& job) {
     const std::array names{job.cluster, job.user, job.group, job.account, job.queue};
-    join_names(names_, names);
-    if (const auto found = by_names_.find(names_); found != by_names_.end()) return found->second;
+    if (const auto found = by_hash_.find(hash_of_names(names)); found != by_hash_.end()) return found->second;
     Party party;
     for (std::size_t i = 0; i < names.size(); ++i) add_text(party.at(i), names.at(i));
-    join_names(names_, party);
-    const auto found = by_names_.find(names_);
-    return found != by_names_.end() ? found->second : enrol(party);
+    const auto found = by_hash_.find(hash_of_names(party));
+    return found != by_hash_.end() ? found->second : enrol(party);
 }
 
 void Packer::add(const EndedJob& job, bool is_cluster_named, JobBatch& batch) {

@@ -1,8 +1,9 @@
 // Jobs on their way from a log to the store, a block at a time.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <deque>
-#include <unordered_map>
 
 #include "usage/readers/reader.hpp"
 #include "usage/store.hpp"
@@ -10,7 +11,6 @@
 namespace ferry {
 
 struct JobBatch {
-    static constexpr std::size_t kMostJobs = 32'768;
     static constexpr std::size_t kMostText = 8 * kMiB;
 
     // What `jobs` has beside the figures.
@@ -35,7 +35,7 @@ struct JobBatch {
     std::vector<Row> rows;
     std::string text;
 
-    [[nodiscard]] bool is_full() const { return rows.size() >= kMostJobs || text.size() >= kMostText; }
+    [[nodiscard]] bool is_full() const { return rows.size() >= kJobsInABlock || text.size() >= kMostText; }
     [[nodiscard]] BlockBounds bounds() const;
     void clear();
     void keep_only(const std::vector<bool>& kept);
@@ -59,8 +59,7 @@ private:
     const Numbered& enrol(const Party& party);
 
     std::deque<Party> parties_;
-    std::unordered_map<std::string, Numbered> by_names_;
-    std::string names_;
+    absl::flat_hash_map<std::uint64_t, Numbered, std::identity> by_hash_;
 };
 
 }  // namespace ferry

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "usage/medians.hpp"
 #include "usage/totals.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
@@ -44,6 +45,8 @@ public:
         totals_.resize(keys_.size());
     }
 
+    void expect(std::size_t jobs) { waits_.reserve(jobs); }
+
     [[nodiscard]] bool may_concern(const BlockBounds& block) const {
         return block.ended.first == 0 || (block.ended.last >= from_ && block.first_busy < to_);
     }
@@ -57,13 +60,14 @@ public:
         }
         if (job.ended < from_ || job.began >= to_) return;
         if (is_of_time(query_.by) && job.ended != 0) return spread(job, user);
-        auto& totals = totals_[query_.by == UsageKey::size ? size_class(job.cores) : party_row];
-        if (job.ended < to_) totals.count(job);
-        totals.spend(job, job.ended == 0 ? job.wall : spent_by(job, to_) - spent_by(job, from_), user);
+        const auto row = query_.by == UsageKey::size ? size_class(job.cores) : party_row;
+        count(job, row);
+        totals_[row].spend(job, job.ended == 0 ? job.wall : spent_by(job, to_) - spent_by(job, from_), user);
     }
 
     void conclude(UsageReport& report) {
         UsageTotals all;
+        const auto medians = waits_.find(totals_.size());
         const auto is_used = [](const UsageTotals& totals) { return !totals.is_empty(); };
         const auto dated = std::span(totals_).first(edges_.empty() ? 0 : edges_.size() - 1);
         const auto first = static_cast<std::size_t>(std::ranges::find_if(dated, is_used) - dated.begin());
@@ -71,12 +75,12 @@ public:
         for (std::size_t i = 0; i < totals_.size(); ++i) {
             if (totals_[i].is_empty() && (i < first || i >= end)) continue;
             all.add(totals_[i]);
-            auto& row = report.rows.emplace_back(totals_[i].conclude(keys_[i]));
+            auto& row = report.rows.emplace_back(totals_[i].row(keys_[i], medians[i]));
             if (i < dated.size() && edges_[i + 1] > edges_[i])
                 row.cores_in_use =
                     static_cast<double>(row.core_seconds) / static_cast<double>(edges_[i + 1] - edges_[i]);
         }
-        report.total = all.conclude("");
+        report.total = all.row("", medians.back());
         if (query_.by < UsageKey::day) {
             std::ranges::sort(report.rows, [](const UsageRow& one, const UsageRow& other) {
                 return std::tie(other.core_seconds, other.jobs, one.key) <
@@ -93,6 +97,12 @@ private:
         std::uint32_t row = kLeftOut;
         std::uint32_t user = UsageTotals::kNoUser;
     };
+
+    void count(const JobFigures& job, std::size_t row) {
+        if (job.ended >= to_) return;
+        totals_[row].count(job);
+        if (job.wait != JobFigures::kNoWait) waits_.add(static_cast<std::uint32_t>(row), job.wait);
+    }
 
     // The last row is for jobs with no date.
     void lay_out_time(const std::optional<DaySpan>& stored) {
@@ -160,7 +170,7 @@ private:
         const auto last = std::clamp<Moment>(job.ended, edges_.front(), edges_.back() - 1);
         if (last < edges_[guess_] || last >= edges_[guess_ + 1])
             guess_ = static_cast<std::size_t>(std::ranges::upper_bound(edges_, last) - edges_.begin()) - 1;
-        if (job.ended < to_) totals_[guess_].count(job);
+        count(job, guess_);
         auto later = spent_by(job, edges_[guess_ + 1]);
         for (auto row = guess_;; --row) {
             const auto earlier = spent_by(job, edges_[row]);
@@ -176,6 +186,7 @@ private:
     std::vector<SortedParty> sorted_;
     Strings keys_;
     std::vector<UsageTotals> totals_;
+    Medians waits_;
     std::vector<Moment> edges_;  // of the rows that are days or months
     std::size_t guess_ = 0;
     std::uint64_t undated_ = 0;
@@ -205,13 +216,16 @@ UsageReport report_usage(const std::string& store, UsageQuery query) {
     if (!path_exists(store)) return report;
     const auto database = Database::to_read(store);
     check_store(database);
-    const auto blocks = blocks_in(database);
+    auto blocks = blocks_in(database);
     report.is_store_empty = blocks.empty();
     report.stored = days_of(blocks, query.zone);
     Tabulation tabulation(std::move(query), parties_in(database), report.stored);
+    std::erase_if(blocks, [&](const BlockBounds& block) { return !tabulation.may_concern(block); });
+    std::size_t count = 0;
+    for (const auto& block : blocks) count += std::min<std::size_t>(block.jobs, kJobsInABlock);
+    tabulation.expect(count);
     std::vector<JobFigures> jobs;
     for (const auto& block : blocks) {
-        if (!tabulation.may_concern(block)) continue;
         database.read_blob("ferry_figures", "packed", block.id, jobs);
         for (const auto& job : jobs) tabulation.add(job);
     }

@@ -77,6 +77,7 @@ struct BlockBounds {
     }
 };
 
+constexpr std::size_t kJobsInABlock = 32'768;  // at most
 constexpr unsigned kUsageFormat = 1;
 constexpr std::int64_t kUsageApplication = 0x66657279;  // "fery"
 

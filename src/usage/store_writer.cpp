@@ -20,6 +20,10 @@ void bind_job(Statement& insert, const JobBatch& batch, std::size_t i) {
     const auto with_known = [&](auto number, bool is_known) {
         is_known ? insert.with(static_cast<std::int64_t>(number)) : insert.with_null();
     };
+    // Those of a large site do not all stay in the cache.
+    if (i + 4 < batch.rows.size()) {
+        for (const auto& name : *batch.rows[i + 4].party) __builtin_prefetch(&name);
+    }
     for (const auto& name : *row.party) insert.with(name);
     const auto text = std::string_view(batch.text).substr(row.text);
     insert.with(text.substr(0, row.id_length)).with(text.substr(row.id_length, row.name_length));

@@ -14,7 +14,7 @@ public:
         row_.cancelled += job.ending == Ending::cancelled ? 1 : 0;
         whole_wall_ += job.wall;
         cores_ += job.cores;
-        if (job.wait != JobFigures::kNoWait) waits_.push_back(job.wait);
+        if (job.wait != JobFigures::kNoWait) wait_.add(job.wait, 1);
         const double wall = job.wall;
         if (job.cpu_seconds >= 0 && job.wall > 0 && job.cores > 0) cpu_.add(job.cpu_seconds, wall * job.cores);
         if (job.memory_used > 0 && job.memory_asked > 0) memory_.add(wall * job.memory_used, wall * job.memory_asked);
@@ -28,18 +28,17 @@ public:
         if (user != last_user_) add_user(user);
     }
 
-    // For the total, of a row that has not been concluded.
     void add(const UsageTotals& other);
     [[nodiscard]] bool is_empty() const { return row_.jobs == 0 && row_.wall_seconds == 0; }
-    UsageRow conclude(std::string key);
+    [[nodiscard]] UsageRow row(std::string key, std::optional<double> median_wait) const;
 
     static constexpr std::uint32_t kNoUser = UINT32_MAX;
 
 private:
     struct Ratio {
-        double used = 0;
-        double held = 0;
-        void add(double more_used, double more_held) { *this = {used + more_used, held + more_held}; }
+        double above = 0;
+        double below = 0;
+        void add(double more_above, double more_below) { *this = {above + more_above, below + more_below}; }
     };
     void add_user(std::uint32_t user);
 
@@ -48,7 +47,7 @@ private:
     std::uint64_t cores_ = 0;
     Ratio cpu_;
     Ratio memory_;
-    std::vector<std::uint32_t> waits_;
+    Ratio wait_;
     std::vector<std::uint64_t> users_;  // a bit for each
     std::uint32_t last_user_ = kNoUser;
 };

@@ -92,11 +92,13 @@ private:
 
     [[nodiscard]] std::string_view job_id() const { return cell(layout_.has(id) ? id : raw_id); }
 
-    [[nodiscard]] bool is_sound() const {
+    [[nodiscard]] bool is_sound() const { return is_sound(elapsed_time()); }
+
+    [[nodiscard]] bool is_sound(std::optional<std::int64_t> wall) const {
         const auto word = cell(state);
         const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
         return cells_.size() >= layout_.least_width() && !job_id().empty() && is_digit(job_id()[0]) &&
-               word.size() > 1 && is_capital(word[0]) && is_capital(word[1]) && (elapsed_time() || !has_elapsed());
+               word.size() > 1 && is_capital(word[0]) && is_capital(word[1]) && (wall || !has_elapsed());
     }
 
     void cut(std::string_view line) {
@@ -139,21 +141,20 @@ private:
             const auto moment = to_number<std::uint32_t>(text);
             return moment ? std::optional(SacctDate{*moment, zone_.reading_of(*moment)}) : std::nullopt;
         }
-        const auto number = [&](std::size_t at, std::size_t length) {
-            return to_number<unsigned>(text.substr(std::min(at, text.size()), length)).value_or(0);
-        };
-        const auto day = day_numbered(static_cast<int>(number(0, 4)), number(5, 2), number(8, 2));
+        const auto number = [&](std::size_t at) { return two_digits(text, at); };
+        const auto day = day_numbered(static_cast<int>(100 * number(0) + number(2)), number(5), number(8));
         const auto time = time_of_day(text.substr(11, 8));
         if (!day || !time) return {};
         const auto reading = *day * kSecondsADay + *time;
         if (text.size() == 19) return SacctDate{zone_.moment_of(reading, near), reading};
         if (text.substr(19) != "Z" && (text.size() < 24 || !contains("+-", text.substr(19, 1)))) return {};
-        const Moment offset = text[19] == 'Z' ? 0 : number(20, 2) * 3600 + number(text.size() - 2, 2) * 60;
+        const Moment offset = text[19] == 'Z' ? 0 : number(20) * 3600 + number(text.size() - 2) * 60;
         return SacctDate{text[19] == '-' ? reading + offset : reading - offset, reading};
     }
 
     std::string_view read_job() {
-        if (!is_sound()) return "its State or Elapsed is not one, so its columns are not as they were named";
+        const auto wall = elapsed_time();
+        if (!is_sound(wall)) return "its State or Elapsed is not one, so its columns are not as they were named";
         const auto ending = slurm::read_state(cell(state));
         if (!is_final(ending) || cell(end) == "Unknown") return {};
         auto& job = held_ = {.id = job_id(),
@@ -163,7 +164,7 @@ private:
                              .group = cell(group),
                              .account = cell(account),
                              .queue = cell(partition),
-                             .wall = elapsed_time().value_or(0),
+                             .wall = wall.value_or(0),
                              .state = ending};
         job.submitted = date_in(cell(submit), 0).value_or(SacctDate()).moment;
         job.started = date_in(cell(start), 0).value_or(SacctDate()).moment;
