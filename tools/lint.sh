@@ -45,9 +45,16 @@ lint_r() {
   project_files '*.R' | xargs -0r Rscript tools/lint.R
 }
 
+lint_web() {
+  need_packages "${build_packages[@]:?}"
+  [[ web/node_modules/.package-lock.json -nt web/package-lock.json ]] || npm --prefix web ci --ignore-scripts
+  npm --prefix web run --silent lint
+  npm --prefix web run --silent typecheck
+}
+
 lint() {
   local parts=("$@") part
-  (($#)) || parts=(format shell python r tidy) # the slowest last
+  (($#)) || parts=(format shell python r web tidy) # the slowest last
   need_packages git
   for part in "${parts[@]}"; do
     declare -F "lint_$part" >/dev/null || bad_usage "no such part of lint: $part"

@@ -26,9 +26,10 @@ std::string node_line(const GraphNode& node) {
     for (const auto& [state, count] : node.counts)
         parts.push_back(fmt::format("{} {}", with_commas(count), name_of(state)));
     const bool is_single = parts.size() <= 1 && (parts.empty() || node.counts.begin()->second == 1);
-    const auto title = !node.job.empty() ? "job " + shortened(node.job, kWidestName)
-                       : node.run > 0    ? fmt::format("run {}", node.run)
-                                         : "a removed run";
+    const auto title = !node.job.empty() ? "job " + shortened(node.job, kWidestName) +
+                                               (node.run > 0 ? fmt::format(" of run {}", node.run) : "")
+                       : node.run > 0 ? fmt::format("run {}", node.run)
+                                      : "a removed run";
     const auto name = node.name.empty() ? "" : escaped(shortened(node.name, kWidestName)) + "\\n";
     return fmt::format(R"(  "{}" [label="{}{} on {}\n{}{}", fillcolor="{}"{}];)", escaped(printable(node.key)), name,
                        escaped(title), escaped(node.cluster), name_of(node.state),

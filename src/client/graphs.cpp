@@ -4,6 +4,7 @@
 
 #include "client/overview.hpp"
 #include "client/polling.hpp"
+#include "scheduler/job_script.hpp"
 #include "util/file.hpp"
 
 namespace ferry {
@@ -22,6 +23,18 @@ GraphNode node_of(const RunStatus& run) {
                    {cancelled, tasks.cancelled}};
     std::erase_if(node.counts, [](const auto& entry) { return entry.second == 0; });
     return node;
+}
+
+// ferry's own jobs go by their run, and without their tag.
+void name_own_jobs(Graph& graph) {
+    const auto runs = all_runs();
+    for (auto& node : graph.nodes) {
+        Job job;
+        read_tag(node.name, job);
+        const auto is_its = [&](const Registration& run) { return run.directory.ends_with("-" + job.run); };
+        const auto run = job.run.empty() ? runs.end() : std::ranges::find_if(runs, is_its);
+        if (run != runs.end()) std::tie(node.run, node.name) = std::pair(run->number, run->name);
+    }
 }
 
 std::optional<RunStatus> status_of_parent(const Dependency& parent) {
@@ -77,10 +90,12 @@ Graph graph_of_jobs(const std::optional<Registration>& run, const std::string& c
             problems.push_back({fmt::format("{} did not answer: {}", name, problem->what()), problem->next_step()});
         if (answer) graph.add_jobs(name, answer->jobs);
     }
+    name_own_jobs(graph);
     if (!run) return graph;
     std::set<std::string> keys;
-    const auto status = Overview(*run).look().at(0);
-    for (const auto& job : status.jobs) keys.insert(named + ":" + job.id.substr(0, job.id.find_first_of("_.[")));
+    for (const auto& node : graph.nodes) {
+        if (node.run == run->number) keys.insert(node.key);
+    }
     graph.narrow_to(keys);
     return graph;
 }

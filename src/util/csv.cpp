@@ -72,8 +72,9 @@ std::string spreadsheet_text(const std::string& text) {
         word.size() >= 3 && word.size() < lower.size() &&
         lower.find_first_not_of("0123456789 -/.", word.size()) == std::string::npos &&
         contains(" january february march april may june july august september october november december", " " + word);
-    const bool begins_safely = !word.empty() || text.empty() || static_cast<unsigned char>(text[0]) >= 0x80 ||
-                               text.starts_with("(u") || text[0] == '_';
+    const bool is_plain_number = all_digits(text) && text.size() < 10 && (text[0] != '0' || text.size() == 1);
+    const bool begins_safely = is_plain_number || !word.empty() || text.empty() ||
+                               static_cast<unsigned char>(text[0]) >= 0x80 || text.starts_with("(u") || text[0] == '_';
     const auto cell = begins_safely && !is_date && lower != "true" && lower != "false" ? text : "'" + text;
     return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + replaced(cell, "\"", "\"\"") + '"';
 }

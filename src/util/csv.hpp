@@ -32,7 +32,7 @@ private:
     bool had_quotes_ = false;
 };
 
-// A cell that a spreadsheet will take for text, and not for a formula, a number or a date.
+// A cell that a spreadsheet will show as it is, and not take for a formula, a date or another number.
 std::string spreadsheet_text(const std::string& text);
 
 }  // namespace ferry
