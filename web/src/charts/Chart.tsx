@@ -47,7 +47,11 @@ export function Chart({ label, height, option, describe, onPick, id }: Props) {
     if (!element.current) return undefined;
     const made = init(element.current, chartTheme(scheme));
     chart.current = made;
-    made.on("click", (item) => pick(categoryOf(item)));
+    // Anywhere in a column, since a bar can be too small to hit.
+    made.getZr().on("click", ({ offsetX, offsetY }) => {
+      if (made.containPixel("grid", [offsetX, offsetY]))
+        pick(made.convertFromPixel({ xAxisIndex: 0 }, offsetX));
+    });
     const observer = new ResizeObserver(() => made.resize());
     observer.observe(element.current);
     return () => {

@@ -1,58 +1,65 @@
 import { Anchor, Group, SegmentedControl } from "@mantine/core";
 import { Link } from "wouter";
-import { useAnswer } from "../api/answers";
+import { useAnswer, useAnswers } from "../api/answers";
 import type { Graph } from "../api/graph";
-import type { Run } from "../api/runs";
 import { addressOf, positiveInteger, useAddress } from "../text/address";
 import { Answered } from "../ui/Answered";
 import { ClusterChoice, useChosenClusters } from "../ui/ClusterChoice";
 import { Card, FirstStep, Page } from "../ui/Page";
 import { GraphView } from "./GraphView";
 
+const RUNS_EVERY_MS = 2000;
+const JOBS_EVERY_MS = 30_000;
+
 function NoDependencies() {
   return (
-    <FirstStep
-      title="Nothing waits for anything else"
-      commands={["ferry run prepare.R --detach", "ferry run fit.R --after prepare"]}
-    >
-      To make a pipeline, start a run with --after, --after-any or --after-each.
-    </FirstStep>
+    <div className="card">
+      <FirstStep
+        title="Nothing waits for anything else"
+        commands={["ferry run prepare.R --detach", "ferry run fit.R --after prepare"]}
+      >
+        To make a pipeline, start a run with --after, --after-any or --after-each.
+      </FirstStep>
+    </div>
   );
 }
 
-function GraphCard({ on, ofJobs, run }: { on: string; ofJobs?: boolean; run?: number }) {
-  const path = addressOf("/api/graph", { on, jobs: ofJobs ? 1 : null, run: run ?? null });
-  const answer = useAnswer<Graph>(path, { every: ofJobs ? 15_000 : 2000 });
+function Graphs({ places, ofJobs }: { places: string[]; ofJobs: boolean }) {
+  const paths = places.map((on) => addressOf("/api/graph", { on, jobs: ofJobs ? 1 : null }));
+  const answers = useAnswers<Graph>(paths, { every: ofJobs ? JOBS_EVERY_MS : RUNS_EVERY_MS });
+  return (
+    <>
+      {answers.every(({ data }) => data?.edges.length === 0) && <NoDependencies />}
+      {answers.map((answer, index) => {
+        const on = places[index] ?? "";
+        if (answer.data?.nodes.length === 0 && !answer.problem) return null;
+        return (
+          <Card key={on} title={`${ofJobs ? "Your jobs" : "Runs"} on ${on}`}>
+            <Answered answer={answer} from={on}>
+              {(graph) => <GraphView graph={graph} />}
+            </Answered>
+          </Card>
+        );
+      })}
+    </>
+  );
+}
+
+function AroundRun({ run, on }: { run: number; on: string }) {
+  const answer = useAnswer<Graph>(addressOf("/api/graph", { on, run }), { every: RUNS_EVERY_MS });
   return (
     <Card
-      title={run ? `Around run ${run}` : `${ofJobs ? "Your jobs" : "Runs"} on ${on}`}
+      title={`Around run ${run}`}
       controls={
-        run && (
-          <Anchor component={Link} href="/graph">
-            Show all runs
-          </Anchor>
-        )
+        <Anchor component={Link} href="/graph">
+          Show all runs
+        </Anchor>
       }
     >
-      <Answered answer={answer} from={on}>
-        {(graph) => (
-          <>
-            {graph.edges.length === 0 && <NoDependencies />}
-            <GraphView graph={graph} />
-          </>
-        )}
+      <Answered answer={answer} from="its cluster">
+        {(graph) => <GraphView graph={graph} />}
       </Answered>
     </Card>
-  );
-}
-
-function AroundRun({ id, machines }: { id: number; machines: string[] }) {
-  const answer = useAnswer<Run>(`/api/runs/${id}`);
-  // A run on this machine's own scheduler is kept here, whatever that is called.
-  return (
-    <Answered answer={answer} from="its cluster">
-      {({ cluster }) => <GraphCard on={machines.includes(cluster) ? cluster : "local"} run={id} />}
-    </Answered>
   );
 }
 
@@ -79,9 +86,9 @@ export function GraphPage({ machines, clusters }: { machines: string[]; clusters
   return (
     <Page title="Graph" about="An arrow leads from what is waited for to what waits." controls={controls}>
       {run ? (
-        <AroundRun id={run} machines={machines} />
+        <AroundRun run={run} on={machines.find((name) => name === query.get("on")) ?? "local"} />
       ) : (
-        chosen.map((on) => <GraphCard key={on} on={on} ofJobs={ofJobs} />)
+        <Graphs places={chosen} ofJobs={ofJobs} />
       )}
     </Page>
   );

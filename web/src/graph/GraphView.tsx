@@ -101,7 +101,7 @@ export function GraphView({ graph: { nodes, edges } }: { graph: Graph }) {
       {edges.length > 0 && <Linked nodes={nodes.filter(({ key }) => linked.has(key))} edges={edges} />}
       {loose.length > 0 && (
         <>
-          <Subheading>With no dependencies</Subheading>
+          {edges.length > 0 && <Subheading>With no dependencies</Subheading>}
           <ul className="graph-loose">
             {loose.slice(0, MOST_DRAWN).map((node) => (
               <Box key={node.key} node={node} />

@@ -9,7 +9,7 @@ import {
 } from "@dagrejs/dagre";
 import type { GraphEdge } from "../api/graph";
 
-export const BOX = { width: 212, height: 82 };
+export const BOX = { width: 204, height: 82 };
 const LABEL = { width: 64, height: 16, labelpos: "c" } as const;
 
 export interface Drawing {
@@ -33,7 +33,7 @@ function curveThrough(points: Point[]): string {
 
 export function draw(edges: GraphEdge[]): Drawing {
   const graph = new Layout<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 22, ranksep: 56, marginx: 4, marginy: 4 });
+  graph.setGraph({ rankdir: "LR", nodesep: 22, ranksep: 48, marginx: 4, marginy: 4 });
   for (const { from, to, kind } of edges) {
     graph.setNode(from, { ...BOX });
     graph.setNode(to, { ...BOX });

@@ -45,9 +45,17 @@ export function FailuresCard({ run }: { run: Run }) {
                 ]}
               />
             )}
-            {advice.map(({ what, next }) => (
-              <Warning key={what} what={what} next={next} />
-            ))}
+            {advice.length > 0 && (
+              // For a script's own error, the advice mostly repeats its group.
+              <details open={groups.some(({ reason }) => reason !== "exit")}>
+                <summary>What to try</summary>
+                <Stack gap="xs" mt="xs">
+                  {advice.map(({ what, next }) => (
+                    <Warning key={what} what={what} next={next} />
+                  ))}
+                </Stack>
+              </details>
+            )}
           </>
         )}
       </Answered>

@@ -58,16 +58,18 @@ export function RunActions({ run }: { run: Run }) {
   const [asked, setAsked] = useState<Action | null>(null);
   const close = () => setAsked(null);
   const { total, done, running, waiting } = run.tasks;
-  const isLive = run.state === "waiting" || run.state === "running";
 
   return (
     <div>
-      {isLive && (
-        <Button variant="default" onClick={() => setAsked("cancel")}>
-          Cancel…
+      {/* One button for both, so that it keeps the focus when the run ends or starts again. */}
+      {(!run.over || (done < total && !run.purged)) && (
+        <Button
+          variant={run.over ? "filled" : "default"}
+          onClick={() => setAsked(run.over ? "resume" : "cancel")}
+        >
+          {run.over ? "Resume…" : "Cancel…"}
         </Button>
       )}
-      {!isLive && done < total && !run.purged && <Button onClick={() => setAsked("resume")}>Resume…</Button>}
       <Modal onClose={close} opened={asked === "cancel"} title={<b>Cancel run {run.id}?</b>}>
         <ActionForm run={run} action="cancel" yes="Cancel the run" no="Keep it running" onClose={close}>
           <Text>

@@ -46,7 +46,7 @@ export function RunPage({ id }: { id: string }) {
   return (
     <Page title={run.name} about={about} controls={<RunActions run={run} />}>
       {answer.problem && <Notice answer={answer} from={run.cluster} />}
-      {doubt && <Warning what={`${doubt}.`} next={run.problem ?? ""} />}
+      {doubt && <Warning what={`${doubt}.\n${run.problem ?? ""}`} />}
       {stop && <Warning what={stop} />}
       <RunSummary run={run} />
       {!run.purged && (

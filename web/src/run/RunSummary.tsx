@@ -2,7 +2,7 @@ import { Anchor, Stack, Text } from "@mantine/core";
 import { Link } from "wouter";
 import type { Run } from "../api/runs";
 import { addressOf } from "../text/address";
-import { amount, span } from "../text/format";
+import { amount, hours, span } from "../text/format";
 import { TaskBar } from "../ui/Bar";
 import { Figure } from "../ui/Page";
 
@@ -24,7 +24,11 @@ function Parents({ run }: { run: Run }) {
           .{" "}
         </span>
       ))}
-      <Anchor component={Link} href={addressOf("/graph", { run: run.id })} underline="always">
+      <Anchor
+        component={Link}
+        href={addressOf("/graph", { on: run.cluster, run: run.id })}
+        underline="always"
+      >
         See the graph
       </Anchor>
     </Text>
@@ -49,7 +53,11 @@ export function RunSummary({ run }: { run: Run }) {
           value={span(run.elapsed_seconds)}
           note={run.seconds_left !== null && `about ${span(Math.ceil(run.seconds_left))} left`}
         />
-        <Figure label="Core-hours billed" value={amount(run.billed_core_hours)} />
+        <Figure
+          label="Core-hours billed"
+          value={hours(run.billed_core_hours)}
+          note={!run.over && "for jobs that have ended"}
+        />
       </dl>
       <TaskBar counts={tasks} height={10} />
       {run.waiting_reason && !run.over && <Text c="dimmed">Waiting: {run.waiting_reason}</Text>}

@@ -3,7 +3,7 @@ import { useMemo } from "react";
 import type { Distribution, Report, Run, Sizing } from "../api/runs";
 import { Chart, type ChartOption } from "../charts/Chart";
 import { positiveInteger } from "../text/address";
-import { amount, counted, type Format, listed, parameters, percent, size, span } from "../text/format";
+import { amount, counted, type Format, hours, listed, parameters, percent, size, span } from "../text/format";
 import { Answered } from "../ui/Answered";
 import { Meter } from "../ui/Bar";
 import { Card, Figure, Notes, Subheading } from "../ui/Page";
@@ -99,9 +99,9 @@ function Account({ report }: { report: Report }) {
         {seconds && <Comparison name="Time" asked={asked.time_seconds} used={seconds} format={span} />}
         {cpus && <Comparison name="Cores" asked={asked.cpus} used={cpus} format={amount} />}
       </SimpleGrid>
-      <Text>
+      <Text mt="xs">
         {core_hours.used !== null &&
-          `The tasks used ${amount(core_hours.used)} of the ${amount(core_hours.billed)} core-hours billed. `}
+          `The tasks used ${hours(core_hours.used)} of the ${hours(core_hours.billed)} core-hours billed. `}
         {wait_seconds && `The median wait in the queue was ${span(wait_seconds.median)}. `}
         {next && (
           <>

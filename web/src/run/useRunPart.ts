@@ -1,17 +1,14 @@
-import { useDebouncedValue } from "@mantine/hooks";
 import { type Answer, useAnswer } from "../api/answers";
 import type { Run } from "../api/runs";
+import { addressOf } from "../text/address";
 
-const SETTLING_MS = 8000;
-
-/** True a little beyond a run's end, since the server's last answers may be from before it. */
-export function useIsChanging(run: Run): boolean {
-  const [wasOver] = useDebouncedValue(run.over, SETTLING_MS);
-  return !run.over || !wasOver;
+/** Names this ending of a run. Asking with it passes over what the server kept from before that. */
+export function eraOf(run: Run): string | null {
+  return run.over ? `over-${run.elapsed_seconds}` : null;
 }
 
-/** One of a run's routes, polled for as long as its answer can change. */
+/** One of a run's routes: polled while the run is live, and asked for once more at its end. */
 export function useRunPart<T>(run: Run, part: string, every: number): Answer<T> {
-  const isChanging = useIsChanging(run);
-  return useAnswer<T>(`/api/runs/${run.id}/${part}`, { every: isChanging && (run.over ? 1000 : every) });
+  const path = addressOf(`/api/runs/${run.id}/${part}`, { era: eraOf(run) });
+  return useAnswer<T>(path, { every: !run.over && every, keepLast: true });
 }

@@ -1,7 +1,7 @@
 import { Anchor, Stack, Text } from "@mantine/core";
 import { Link } from "wouter";
 import type { Run } from "../api/runs";
-import { amount, listed, moment, span } from "../text/format";
+import { amount, hours, listed, moment, span } from "../text/format";
 import { TaskBar } from "../ui/Bar";
 import { type Column, DataTable } from "../ui/DataTable";
 import { State } from "../ui/State";
@@ -45,7 +45,7 @@ const COLUMNS: Column<Run>[] = [
   { title: "Tasks", cell: (run) => <Progress run={run} />, width: "42%" },
   { title: "Elapsed", cell: (run) => span(run.elapsed_seconds), isNumber: true, isDetail: true },
   { title: "Left", cell: (run) => span(run.seconds_left), isNumber: true, isDetail: true },
-  { title: "Core-hours", cell: (run) => amount(run.billed_core_hours), isNumber: true, isDetail: true },
+  { title: "Core-hours", cell: (run) => hours(run.billed_core_hours), isNumber: true, isDetail: true },
   { title: "Submitted", cell: (run) => moment(run.created), isNumber: true, isDetail: true },
 ];
 

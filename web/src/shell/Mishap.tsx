@@ -12,6 +12,6 @@ export class Mishap extends Component<{ children: ReactNode }, { fault?: string 
   render() {
     const { fault } = this.state;
     if (fault === undefined) return this.props.children;
-    return <Warning what="This page could not be drawn. Reloading it may help." next={fault} />;
+    return <Warning what={`This page could not be drawn.\n${fault}`} next="reloading it" />;
   }
 }

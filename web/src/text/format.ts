@@ -13,6 +13,7 @@ function orUnknown(format: (value: number) => string): Format {
 }
 
 export const amount = orUnknown((value) => (value < 10 ? TWO_DIGITS : WHOLE).format(value));
+export const hours = orUnknown((value) => (value > 0 && value < 0.01 ? "<0.01" : amount(value)));
 export const compact = orUnknown((value) => COMPACT.format(value));
 export const percent = orUnknown((part) => (part > 0 && part < 0.001 ? "<0.1%" : `${amount(100 * part)}%`));
 export const moment = orUnknown((unixSeconds) => MOMENT.format(1000 * unixSeconds));

@@ -9,10 +9,18 @@ import { Icon } from "./Icon";
 const SLOW_MS = 1500;
 
 export function Warning({ what, next }: { what: string; next?: string }) {
+  const [headline = "", ...details] = what.split("\n");
   return (
-    <Alert color="orange" icon={<Icon name="warning" />} p="sm" className="name">
-      <Text fw={600}>{capitalized(what)}</Text>
-      {next && <Text style={{ whiteSpace: "pre-wrap" }}>{next}</Text>}
+    <Alert
+      color="orange"
+      icon={<Icon name="warning" />}
+      p="sm"
+      className="name"
+      style={{ whiteSpace: "pre-wrap" }}
+    >
+      <Text fw={600}>{capitalized(headline)}</Text>
+      {details.length > 0 && <Text>{details.join("\n")}</Text>}
+      {next && <Text>Try: {next}</Text>}
     </Alert>
   );
 }

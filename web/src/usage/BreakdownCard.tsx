@@ -86,11 +86,7 @@ export function BreakdownCard({ hasMap }: { hasMap: boolean }) {
     </Group>
   );
   return (
-    <Card
-      title={`By ${answer.data?.by ?? by}`}
-      about={by !== "size" && "Choose a row to look inside it"}
-      controls={controls}
-    >
+    <Card title={`By ${answer.data?.by ?? by}`} about="Choose a row to look inside it" controls={controls}>
       <Answered answer={answer} from="the accounting records">
         {(usage) => <Breakdown usage={usage} />}
       </Answered>

@@ -5,11 +5,18 @@ import { presetsFor } from "./periods";
 
 const CUSTOM = "Chosen dates";
 
-function DayInput({ label, day, onChange }: { label: string; day: string; onChange: (day: string) => void }) {
-  // While a year is being typed it passes through 0002 and 0020, which are not worth a request.
+interface DayProps {
+  label: string;
+  day: string;
+  earliest?: string;
+  onChange: (day: string) => void;
+}
+
+function DayInput({ label, day, earliest = "1900-01-01", onChange }: DayProps) {
+  // While a date is being typed it passes through others, such as the year 0002, that are not worth a request.
   const [draft, setDraft] = useState<string | null>(null);
   const type = (text: string) => {
-    const isWhole = /^[12]\d{3}-/.test(text);
+    const isWhole = text >= earliest;
     setDraft(isWhole ? null : text);
     if (isWhole) onChange(text);
   };
@@ -17,6 +24,7 @@ function DayInput({ label, day, onChange }: { label: string; day: string; onChan
     <TextInput
       type="date"
       label={label}
+      min={earliest}
       max="2999-12-31"
       value={draft ?? day}
       onChange={(event) => type(event.currentTarget.value)}
@@ -42,8 +50,17 @@ export function PeriodPicker({ firstDay, lastDay }: { firstDay: string; lastDay:
         value={current?.label ?? CUSTOM}
         onChange={(event) => choose(event.currentTarget.value)}
       />
-      <DayInput label="From" day={from ?? firstDay} onChange={(day) => change({ from: day })} />
-      <DayInput label="To" day={to ?? lastDay} onChange={(day) => change({ to: day })} />
+      <DayInput
+        label="From"
+        day={from ?? firstDay}
+        onChange={(day) => change({ from: day, to: to !== null && to < day ? null : to })}
+      />
+      <DayInput
+        label="To"
+        day={to ?? lastDay}
+        earliest={from ?? undefined}
+        onChange={(day) => change({ to: day })}
+      />
     </>
   );
 }

@@ -4,7 +4,7 @@ import { addressOf, type Changes } from "../text/address";
 import { amount, compact, type Format, span } from "../text/format";
 import { periodOf } from "./periods";
 
-const FILTERS = ["faculty", "department", "group", "user", "account", "queue", "cluster"];
+const FILTERS = ["faculty", "department", "group", "user", "account", "queue", "cluster", "size"];
 const NEEDING_MAP = ["faculty", "department"];
 const BELOW: Record<string, string> = {
   faculty: "department",
@@ -35,7 +35,7 @@ export function measureIn(query: URLSearchParams): Measure {
 }
 
 export function groupingsFor(hasMap: boolean): string[] {
-  return [...FILTERS.filter((key) => hasMap || !NEEDING_MAP.includes(key)), "size", "month", "day"];
+  return [...FILTERS.filter((key) => hasMap || !NEEDING_MAP.includes(key)), "month", "day"];
 }
 
 export function groupingIn(query: URLSearchParams, hasMap: boolean): string {
@@ -63,7 +63,7 @@ export function stepInto(query: URLSearchParams, by: string, key: string): Chang
   }
   if (!FILTERS.includes(by)) return null;
   const below = [BELOW[by], "user", "queue"].find((next) => next && next !== by && !query.has(next));
-  return { [by]: key, by: below ?? "size" };
+  return { [by]: key, by: below ?? "month" };
 }
 
 /** What going back to the first `count` filters changes. */

@@ -8,7 +8,7 @@ import { Answered } from "../../ui/Answered";
 import { Icon } from "../../ui/Icon";
 import { Card } from "../../ui/Page";
 import { State } from "../../ui/State";
-import { useIsChanging } from "../useRunPart";
+import { eraOf } from "../useRunPart";
 import { LogText } from "./LogText";
 import { useLog } from "./useLog";
 
@@ -76,7 +76,7 @@ function Facts({ task }: { task: Task }) {
 }
 
 export function LogCard({ run, task }: { run: Run; task: number }) {
-  const answer = useLog(run.id, task, useIsChanging(run));
+  const answer = useLog(run.id, task, eraOf(run));
   const { total } = run.tasks;
   return (
     <div id={LOG_ID} className="log-card">

@@ -19,9 +19,9 @@ class Follower {
 
   constructor(readonly path: string) {}
 
-  async next(signal: AbortSignal): Promise<Log> {
+  async next(era: string | null, signal: AbortSignal): Promise<Log> {
     const before = this.last?.news;
-    const place = { attempt: before?.attempt ?? null, from: before?.from ?? null };
+    const place = { attempt: before?.attempt ?? null, from: before?.from ?? null, era };
     const news = await getJson<LogNews>(addressOf(this.path, place), signal);
     signal.throwIfAborted();
     const same = before?.attempt === news.attempt ? this.last : undefined;
@@ -33,8 +33,8 @@ class Follower {
   }
 }
 
-/** Reads a task's log once, or for as long as its run is changing. */
-export function useLog(run: number, task: number, isChanging: boolean): Answer<Log> {
+/** Reads a task's log for as long as its run is live, and once in the era of its end. */
+export function useLog(run: number, task: number, era: string | null): Answer<Log> {
   const path = `/api/runs/${run}/tasks/${task}`;
   const follower = useRef<Follower>(null);
   const [answer, setAnswer] = useState<Omit<Answer<Log>, "isAsking"> & { path?: string }>({});
@@ -45,7 +45,7 @@ export function useLog(run: number, task: number, isChanging: boolean): Answer<L
     follower.current = own;
     const look = async () => {
       try {
-        setAnswer({ path, data: await own.next(stop.signal) });
+        setAnswer({ path, data: await own.next(era, stop.signal) });
         return true;
       } catch (error) {
         if (stop.signal.aborted) return false;
@@ -59,14 +59,14 @@ export function useLog(run: number, task: number, isChanging: boolean): Answer<L
     };
     const follow = async () => {
       let isRead = await look();
-      while (!stop.signal.aborted && (isChanging || !isRead)) {
+      while (!stop.signal.aborted && (era === null || !isRead)) {
         await pause(isRead ? EVERY_MS : 5 * EVERY_MS);
         if (!document.hidden) isRead = await look();
       }
     };
     void follow();
     return () => stop.abort();
-  }, [path, isChanging]);
+  }, [path, era]);
 
   return answer.path === path ? { ...answer, isAsking: false } : { isAsking: true };
 }
