@@ -1,23 +1,16 @@
 """A notebook's server as a person meets it: by plain HTTP, and in headless Chromium."""
-import os
 import re
-import shutil
 import urllib.error
 import urllib.request
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from . import samples
+from .browser import Chromium
 from .waiting import until
 
 ADDRESS = re.compile(r"http://[\w.]+:\d+/\S*")
-# The last two keep the browser from every host but this one.
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1200,900",
-         "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 RSESSION = "#!/bin/sh\nexec Rscript -e 'cat(getwd(), Sys.getenv(\"COLOUR\"), Sys.info()[[\"nodename\"]])'\n"
 
 
@@ -55,55 +48,30 @@ def install_rstudio_stand_in(write):
     write("rsession", RSESSION)
 
 
-class Browser:
+class Browser(Chromium):
     """It knows the pages of Jupyter Notebook 6."""
-
-    def __init__(self, folder):
-        options = webdriver.ChromeOptions()
-        options.binary_location = shutil.which("chromium")
-        options.ignore_local_proxy_environment_variables()
-        for flag in [*FLAGS, f"--user-data-dir={folder}", *["--no-sandbox"] * (os.geteuid() == 0)]:
-            options.add_argument(flag)
-        self._driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._driver.quit()
-
-    def open(self, url):
-        self._driver.get(url)
-
-    def shown(self, selector):
-        """Waits for what the selector names to be visible, and returns the last such."""
-        def visible():
-            return [one for one in self._driver.find_elements(By.CSS_SELECTOR, selector)
-                    if one.is_displayed()]
-
-        return until(visible, f"{selector} in the browser")[-1]
 
     def new_r_notebook(self):
         self.shown("#new-dropdown-button").click()
         self.shown("#kernel-ir a").click()
-        until(lambda: len(self._driver.window_handles) == 2, "a second tab")
-        self._driver.switch_to.window(self._driver.window_handles[1])
+        until(lambda: len(self.driver.window_handles) == 2, "a second tab")
+        self.driver.switch_to.window(self.driver.window_handles[1])
 
     def run_cell(self, code):
         """Types into the last cell, and returns what that prints."""
         def outputs():
-            return [one.text for one in self._driver.find_elements(By.CSS_SELECTOR, ".output_subarea")]
+            return [one.text for one in self.driver.find_elements(By.CSS_SELECTOR, ".output_subarea")]
 
         self.shown("#kernel_indicator_icon.kernel_idle_icon")
         before = len(outputs())
         self.shown(".code_cell .CodeMirror").click()
-        self._driver.switch_to.active_element.send_keys(code, Keys.SHIFT, Keys.ENTER)
+        self.driver.switch_to.active_element.send_keys(code, Keys.SHIFT, Keys.ENTER)
         return until(lambda: "".join(outputs()[before:]), "the cell's output")
 
     def save(self):
         self.shown("#save-notbook button").click()  # Jupyter's own spelling
-        until(lambda: not self._driver.execute_script("return Jupyter.notebook.dirty"), "the save")
+        until(lambda: not self.driver.execute_script("return Jupyter.notebook.dirty"), "the save")
 
     def quit_jupyter(self):
-        self._driver.switch_to.window(self._driver.window_handles[0])
+        self.driver.switch_to.window(self.driver.window_handles[0])
         self.shown("#shutdown").click()
