@@ -32,13 +32,15 @@ def test_a_run_appears_and_advances_without_a_reload(ferry, dashboard, page):
 def test_the_list_is_filtered_by_its_address(ferry, dashboard, page):
     ferry.run("--name", "good", "--", "true")
     ferry.run("--name", "bad", "--", "false", code=1)
-    page.enter(dashboard())
+    page.enter(dashboard(), "/?limit=1")
+    page.await_column("Runs", "State", ["Failed"])
+    page.click("Show older runs")
     page.await_column("Runs", "State", ["Failed", "Done"])
     page.click("Failed")
     page.await_column("Runs", "State", ["Failed"])
     page.driver.back()
     page.type("Find by name", "goo")
-    page.await_query(name="goo")
+    page.await_query(limit="2", name="goo")
     page.driver.refresh()
     page.await_column("Runs", "State", ["Done"])
 

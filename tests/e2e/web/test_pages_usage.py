@@ -92,7 +92,7 @@ def test_what_is_shown_is_exported(ferry, imported, dashboard, page):
 
     page.click("CSV", labelled("By user"))
     rows = csv.DictReader(io.StringIO(page.downloaded("usage-by-user.csv").decode()))
-    assert [int(row["jobs"]) for row in rows] == [row["jobs"] for row in users["rows"]]
+    assert [row["user"] for row in rows] == keys(users)
     page.click("JSON", labelled("By user"))
     assert json.loads(page.downloaded("usage-by-user.json"))["rows"] == users["rows"]
     page.element("#trend canvas")

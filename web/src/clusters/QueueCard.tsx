@@ -40,7 +40,7 @@ function columnsFor(user: string): Column<Job>[] {
         </>
       ),
     },
-    { title: "Details", cell: newsOf, isDetail: true },
+    { title: "Details", cell: newsOf, width: "30%", isDetail: true },
   ];
 }
 

@@ -38,9 +38,9 @@ function Box({ node, after, style }: { node: GraphNode; after?: string; style?: 
       </Group>
       <Text size="xs" c="dimmed" truncate>
         {listed(
-          node.run === null ? node.job && `job ${node.job}` : `run ${node.run}`,
+          node.job === null ? node.run !== null && `run ${node.run}` : `job ${node.job}`,
           node.state,
-          total > 1 && counted(total, node.run === null ? "job" : "task"),
+          total > 1 && counted(total, node.job === null ? "task" : "job"),
         )}
       </Text>
       <TaskBar counts={counts} height={6} />

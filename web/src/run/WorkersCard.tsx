@@ -6,10 +6,10 @@ import { amount, counted, span } from "../text/format";
 import { Answered } from "../ui/Answered";
 import { Legend } from "../ui/Bar";
 import { type Column, DataTable } from "../ui/DataTable";
-import { Card } from "../ui/Page";
+import { Card, Notes } from "../ui/Page";
 import { State } from "../ui/State";
 import { stateInWords } from "../ui/states";
-import { TIMELINE_FILLS, timelineOf, waitOf, workOf } from "./timeline";
+import { TIMELINE_FILLS, timelineOf, waitOf, workersToDraw, workOf } from "./timeline";
 import { useRunPart } from "./useRunPart";
 
 function columnsAt(now: number): Column<Worker>[] {
@@ -27,9 +27,10 @@ function columnsAt(now: number): Column<Worker>[] {
 
 function Timeline({ data }: { data: Workers }) {
   const { workers, now } = data;
-  const option = useMemo(() => timelineOf(data), [data]);
+  const drawn = useMemo(() => workersToDraw(workers), [workers]);
+  const option = useMemo(() => timelineOf({ workers: drawn, now }), [drawn, now]);
   const describe = (row: number) => {
-    const worker = workers[row];
+    const worker = drawn[row];
     if (!worker) return [];
     return [
       `Job ${worker.job}${worker.host ? ` on ${worker.host}` : ""}: ${stateInWords(worker.state)}`,
@@ -45,6 +46,13 @@ function Timeline({ data }: { data: Workers }) {
         option={option}
         describe={describe}
       />
+      {drawn.length < workers.length && (
+        <Notes
+          notes={[
+            `A sample of ${amount(drawn.length)} of the ${amount(workers.length)} workers, which favours those that died. The table has them all.`,
+          ]}
+        />
+      )}
       <details>
         <summary>Show as a table</summary>
         <DataTable

@@ -24,6 +24,27 @@ export function workOf(worker: Worker, now: number): number | null {
   return worker.started === null ? null : Math.max((worker.ended ?? now) - worker.started, 0);
 }
 
+// More rows than this would be under two pixels each, and would paint over one another.
+const MOST_ROWS = 180;
+
+function evenSample(workers: Worker[], most: number): Worker[] {
+  const step = Math.ceil(workers.length / most);
+  return workers.filter((_, index) => index % step === 0);
+}
+
+/** All of them, or else a sample in which those that died have up to half of the rows. */
+export function workersToDraw(workers: Worker[]): Worker[] {
+  if (workers.length <= MOST_ROWS) return workers;
+  const hasDied = (worker: Worker) => kindOf(worker.state) === "failed";
+  const died = evenSample(workers.filter(hasDied), MOST_ROWS / 2);
+  const others = evenSample(
+    workers.filter((worker) => !hasDied(worker)),
+    MOST_ROWS - died.length,
+  );
+  const drawn = new Set([...died, ...others]);
+  return workers.filter((worker) => drawn.has(worker));
+}
+
 export function timelineOf({ workers, now }: Workers): ChartOption {
   const origin = Math.min(...workers.map((worker) => worker.submitted));
   const length = Math.max(...workers.map((worker) => (worker.ended ?? now) - origin), 0.001);

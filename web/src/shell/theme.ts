@@ -26,7 +26,7 @@ export const theme = createTheme({
   respectReducedMotion: true,
   components: {
     Text: { defaultProps: { size: "sm" } },
-    SegmentedControl: { defaultProps: { bg: "var(--line)", withItemsBorders: false } },
+    SegmentedControl: { defaultProps: { bg: "var(--track)", withItemsBorders: false } },
     Modal: {
       defaultProps: { centered: true, lockScroll: false, closeButtonProps: { "aria-label": "Close" } },
     },
@@ -43,10 +43,12 @@ export const themeVariables: CSSVariablesResolver = () => ({
     "--page": "#f4f6f8",
     "--line": "#e1e5ea",
     "--well": "#f6f8fa",
+    "--track": "#e1e5ea",
   },
   dark: {
     "--page": "#14171a",
     "--line": "#323841",
     "--well": "#16191d",
+    "--track": "#0c0e10",
   },
 });
