@@ -4,13 +4,14 @@ set(web ${CMAKE_BINARY_DIR}/web)
 set(web_source ${CMAKE_BINARY_DIR}/generated/web_assets.cpp)
 file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/src/* web/public/*)
 file(GLOB web_settings CONFIGURE_DEPENDS LIST_DIRECTORIES false web/*)
-set(manifests ${CMAKE_SOURCE_DIR}/web/package.json ${CMAKE_SOURCE_DIR}/web/package-lock.json)
+set(manifests ${CMAKE_SOURCE_DIR}/web/package.json ${CMAKE_SOURCE_DIR}/web/package-lock.json
+  ${CMAKE_SOURCE_DIR}/web/.npmrc)
 
 file(MAKE_DIRECTORY ${web})
 add_custom_command(OUTPUT ${web}/installed DEPENDS ${manifests} WORKING_DIRECTORY ${web} VERBATIM
   COMMENT "Installing the dashboard's packages"
   COMMAND ${CMAKE_COMMAND} -E copy ${manifests} .
-  COMMAND ${NPM} ci --ignore-scripts --no-audit --no-fund --loglevel=error
+  COMMAND ${NPM} ci --omit=dev --ignore-scripts --no-audit --no-fund --loglevel=error
   COMMAND ${CMAKE_COMMAND} -E touch installed)
 add_custom_command(OUTPUT ${web_source} WORKING_DIRECTORY ${web} VERBATIM
   DEPENDS ${web}/installed ${web_files} ${web_settings} cmake/embed_web.cmake

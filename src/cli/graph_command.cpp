@@ -16,7 +16,8 @@ constexpr std::size_t kWidestName = 40;
 
 // Graphviz reads backslashes and HTML's entities even in a quoted text.
 std::string escaped(const std::string& text) {
-    return replaced(replaced(replaced(as_utf8(text), "\\", "\\\\"), "\"", "\\\""), "&", "&amp;");
+    const auto fit_for_xml = replaced(replaced(as_utf8(text), "\ufffe", "\ufffd"), "\uffff", "\ufffd");
+    return replaced(replaced(replaced(fit_for_xml, "\\", "\\\\"), "\"", "\\\""), "&", "&amp;");
 }
 
 std::string node_line(const GraphNode& node) {

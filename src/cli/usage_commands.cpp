@@ -107,6 +107,9 @@ int import_command(const Arguments& arguments) {
 UsageQuery query_from(const Arguments& arguments) {
     UsageQuery query{choice_for<UsageKey>("by", arguments.value("by").value_or("user")),
                      Zone(arguments.value("timezone").value_or(""))};
+    const auto periods = arguments.values("period").size();
+    if (periods + std::max(arguments.values("from").size(), arguments.values("to").size()) > 1)
+        throw bad_input("a report is of one period", "--period, or else --from and --to");
     for (const auto* option : {"period", "from", "to"}) {
         const auto days = period_in(arguments, option);
         if (days && *option != 't') query.from = days->first;
@@ -136,12 +139,16 @@ int usage_report_command(const Arguments& arguments) {
     if (arguments.has("csv") && arguments.has("json"))
         throw bad_input("--csv and --json exclude each other", "one of them");
     const auto query = query_from(arguments);
-    const auto report = report_usage(store_path(arguments), query);
+    const auto store = store_path(arguments);
+    const auto report = report_usage(store, query);
     if (arguments.has("json")) print_data(to_json(report, query) + "\n");
     if (arguments.has("csv")) print_data(to_csv(report, query));
     if (!arguments.has("json") && !arguments.has("csv") && !report.is_store_empty) print_lines(describe(report, query));
     if (report.is_store_empty)
-        say("No jobs have been imported. Begin with: ferry usage import --on CLUSTER, or ferry usage import FILE...");
+        say(
+            fmt::format("No jobs have been imported into {}.\nBegin with: ferry usage import --on CLUSTER, or ferry "
+                        "usage import FILE...",
+                        printable(store)));
     for (const auto& note : report.notes) say(note);
     return 0;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "cli/json_values.hpp"
 #include "cli/terminal.hpp"
 #include "util/csv.hpp"
@@ -17,17 +19,23 @@ constexpr std::size_t kWidestKey = 32;
 struct ImportCounts {
     std::uint64_t added = 0;
     std::uint64_t known = 0;
+    std::uint64_t completed = 0;
+    std::uint64_t unwanted = 0;
     std::uint64_t unreadable = 0;
 
     explicit ImportCounts(std::span<const ImportedLog> logs) {
         for (const auto& log : logs) {
             added += log.added;
             known += log.jobs - log.added;
+            completed += log.completed;
+            unwanted += log.unwanted;
             unreadable += log.outcome.unreadable;
         }
     }
     [[nodiscard]] std::string text() const {
         return counted(added, "new job") + (known > 0 ? fmt::format(", {} known already", with_commas(known)) : "") +
+               (completed > 0 ? fmt::format(" ({} now in more detail)", with_commas(completed)) : "") +
+               (unwanted > 0 ? fmt::format(", {} of other users or accounts", with_commas(unwanted)) : "") +
                (unreadable > 0 ? ", " + counted(unreadable, "unreadable line") : "");
     }
     [[nodiscard]] Json value() const { return {{"added", added}, {"known", known}, {"unreadable", unreadable}}; }
@@ -98,9 +106,14 @@ Strings cells_of(const UsageRow& row, const std::string& key, const UsageQuery& 
 std::string troubles_with(const std::vector<ImportedLog>& logs) {
     std::string text;
     std::uint64_t shown = 0;
+    std::set<std::string> remarks;
     for (const auto& log : logs) {
         if (log.refusal)
             text += error_text(std::string("skipped ") + log.refusal->what(), log.refusal->next_step(), "warning:");
+        for (const auto& remark : log.outcome.remarks) {
+            if (remarks.insert(remark).second && remarks.size() <= kMostLogsShown)
+                text += fmt::format("warning: {}: {}\n", printable(log.name), remark);
+        }
         for (const auto& line : log.outcome.shown) {
             if (shown == kMostLinesShown) break;
             ++shown;

@@ -41,8 +41,10 @@ Strings logs_among(const Strings& paths) {
 
 void import_file(Importer& importer, const std::string& path) {
     const auto name = path == "-" ? "standard input" : path;
-    const auto file = path == "-" ? File(dup(STDIN_FILENO), name) : File::open(path);
     importer.begin(name);
+    if (path != "-" && access(path.c_str(), R_OK) != 0)
+        return importer.refuse(bad_input(printable(path) + ": you may not read it", "ask its owner for a copy"));
+    const auto file = path == "-" ? File(dup(STDIN_FILENO), name) : File::open(path);
     std::string block(kPortion, '\0');
     for (;;) {
         std::array<pollfd, 2> watched{{{file.fd(), POLLIN, 0}, {signal_descriptor(), POLLIN, 0}}};

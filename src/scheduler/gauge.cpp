@@ -13,7 +13,11 @@ std::string output_of(const Strings& words, CommandResult result) {
     if (result.ok()) return std::move(result.output);
     const auto said =
         result.timed_out ? "it took too long" : trim(result.errors.empty() ? result.output : result.errors);
-    throw Error(Blame::cluster, fmt::format("{} gave no answer: {}", words.at(0), said.substr(0, said.find("\nusage"))),
+    const auto program =
+        std::ranges::find_if(words, [](const auto& word) { return word != "env" && !contains(word, "="); });
+    throw Error(Blame::cluster,
+                fmt::format("{} gave no answer: {}", program == words.end() ? "it" : *program,
+                            said.substr(0, said.find("\nusage"))),
                 "ferry doctor");
 }
 

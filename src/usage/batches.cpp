@@ -35,6 +35,17 @@ std::uint64_t hash_of_job(const EndedJob& job) {
     return hash_of({reinterpret_cast<const char*>(parts.data()), sizeof parts});
 }
 
+// Stored, so add only at the start.
+std::uint32_t details_of(const EndedJob& job, Naming naming) {
+    std::uint32_t bits = 0;
+    for (const bool is_told :
+         {naming != Naming::format, !job.is_cut, !job.name.empty(), !job.user.empty(), !job.group.empty(),
+          !job.account.empty(), !job.queue.empty(), job.element >= 0, job.submitted > 0, job.started > 0, job.gpus > 0,
+          job.cpu_seconds >= 0, job.memory_asked > 0, job.memory_used > 0, job.state.has_value()})
+        bits = 2 * bits + (is_told ? 1 : 0);
+    return bits;
+}
+
 template <class Element>
 void keep_among(std::vector<Element>& elements, const std::vector<bool>& kept) {
     std::size_t count = 0;
@@ -87,7 +98,7 @@ const Packer::Numbered& Packer::party_of(const EndedJob& job) {
     return found != by_hash_.end() ? found->second : enrol(party);
 }
 
-void Packer::add(const EndedJob& job, bool is_cluster_named, JobBatch& batch) {
+void Packer::add(const EndedJob& job, Naming naming, JobBatch& batch) {
     const auto& party = party_of(job);
     const auto narrow = [](auto number) { return static_cast<std::uint32_t>(number); };
     // A log may have a start that is not this attempt's, or none.
@@ -103,9 +114,10 @@ void Packer::add(const EndedJob& job, bool is_cluster_named, JobBatch& batch) {
                              .cpu_seconds = static_cast<float>(job.cpu_seconds),
                              .memory_asked = static_cast<float>(job.memory_asked),
                              .memory_used = static_cast<float>(job.memory_used)});
-    batch.marks.push_back(
-        {hash_of_job(job), narrow(job.ended), narrow(job.ended_as_written > 0 ? job.ended_as_written : job.ended),
-         is_cluster_named ? party.cluster_hash : 0, narrow(std::max<std::int64_t>(job.element + 1, 0))});
+    batch.marks.push_back({hash_of_job(job), narrow(job.ended),
+                           narrow(job.ended_as_written > 0 ? job.ended_as_written : job.ended),
+                           naming == Naming::stated ? party.cluster_hash : 0,
+                           narrow(std::max<std::int64_t>(job.element + 1, 0)), details_of(job, naming)});
     auto& text = batch.text;
     auto& row = batch.rows.emplace_back(JobBatch::Row{.party = party.party,
                                                       .text = narrow(text.size()),

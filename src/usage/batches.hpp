@@ -41,12 +41,14 @@ struct JobBatch {
     void keep_only(const std::vector<bool>& kept);
 };
 
+// Where a job's cluster has its name from. Only one that is stated keeps like jobs apart.
+enum class Naming : std::uint8_t { format, pull, stated };
+
 // Numbers each party that it meets.
 class Packer {
 public:
     explicit Packer(const std::vector<Party>& known);
-    // `is_cluster_named` unless the job's cluster is only ferry's guess.
-    void add(const EndedJob& job, bool is_cluster_named, JobBatch& batch);
+    void add(const EndedJob& job, Naming naming, JobBatch& batch);
     [[nodiscard]] const std::deque<Party>& parties() const { return parties_; }
 
 private:

@@ -55,12 +55,8 @@ Edition::~Edition() { unlink(draft_path_.c_str()); }
 void Edition::sweep() const {
     for (const auto& name : list_folder(folder_)) {
         const auto path = folder_ + "/" + name;
-        const bool is_claim = name.starts_with("claim");
-        const bool was_left =
-            is_claim ? read_if_present(path) == own_suffix() && has_content(folder_ + "/draft" + own_suffix())
-                     : name == "draft" + own_suffix();
-        if (was_left || (!name.starts_with("lock") && age_of(path) > (is_claim ? kClaimLasts : kDraftLasts)))
-            unlink(path.c_str());
+        const auto lasts = name.starts_with("claim") ? kClaimLasts : kDraftLasts;
+        if (name == "draft" + own_suffix() || (!name.starts_with("lock") && age_of(path) > lasts)) unlink(path.c_str());
     }
 }
 
@@ -71,7 +67,8 @@ void Edition::copy_store() {
     if (exists) {
         copy_content(*store, draft_, static_cast<Bytes>(about.st_size));
         fchmod(draft_.fd(), about.st_mode & 0666U);
-        static_cast<void>(!fchown(draft_.fd(), static_cast<uid_t>(-1), about.st_gid));
+        // Only root can keep the owner too.
+        static_cast<void>(!fchown(draft_.fd(), geteuid() == 0 ? about.st_uid : geteuid(), about.st_gid));
     }
     database_ = std::make_unique<Database>(Database::to_write(draft_path_, printable(path_)));
     database_->run("BEGIN");
@@ -96,10 +93,13 @@ void Edition::publish() {
     if (base_.empty() && link(draft_path_.c_str(), path_.c_str()) == 0) return;
     const auto current = has_content(path_) ? id_of(Database::to_read(path_)) : "";
     if (base_.empty() && current == id_of(Database::to_read(draft_path_))) return;
-    if (current != base_ || !create_once(folder_ + "/claim." + base_, own_suffix())) throw overtaken();
+    // This host's own claim is from an import that was killed, or from before a backup was restored.
+    const auto claim = folder_ + "/claim." + base_;
+    if (current != base_ || (!create_once(claim, own_suffix()) && read_if_present(claim) != own_suffix()))
+        throw overtaken();
     if (rename(draft_path_.c_str(), path_.c_str()) != 0) {
         const int code = errno;
-        unlink((folder_ + "/claim." + base_).c_str());
+        unlink(claim.c_str());
         throw SystemError("write " + path_, code);
     }
 }

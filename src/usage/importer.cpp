@@ -37,19 +37,28 @@ bool Importer::feed(const std::function<void(LogFeed&)>& step) {
     } catch (const Error& error) {
         const Error named(error.blame(), printable(log.name) + ": " + error.what(), error.next_step());
         if (error.blame() != Blame::input || log.jobs > 0) throw Error(named);
-        log.refusal = named;
-        feed_.reset();
+        refuse(named);
         return false;
     }
 }
 
+void Importer::refuse(const Error& why) {
+    logs_.back().refusal = why;
+    feed_.reset();
+}
+
 void Importer::take(EndedJob job) {
-    if (!is_wanted(orders_.users, job.user) || !is_wanted(orders_.accounts, job.account)) return;
-    const bool is_named = !orders_.cluster.empty() || (orders_.pulled_from.empty() && !job.cluster.empty());
-    if (!orders_.cluster.empty() || !orders_.pulled_from.empty())
-        job.cluster = orders_.cluster.empty() ? orders_.pulled_from : orders_.cluster;
+    if (!is_wanted(orders_.users, job.user) || !is_wanted(orders_.accounts, job.account)) {
+        ++logs_.back().unwanted;
+        return;
+    }
+    auto naming = job.cluster.empty() ? Naming::format : Naming::stated;
+    if (!orders_.pulled_from.empty())
+        std::tie(job.cluster, naming) = std::pair(std::string_view(orders_.pulled_from), Naming::pull);
+    if (!orders_.cluster.empty())
+        std::tie(job.cluster, naming) = std::pair(std::string_view(orders_.cluster), Naming::stated);
     if (job.cluster.empty()) job.cluster = name_of(feed_->outcome().format.value_or(LogFormat::slurm));
-    packer_.add(job, is_named, filling_);
+    packer_.add(job, naming, filling_);
     ++logs_.back().jobs;
     logs_.back().used_zone |= job.ended_as_written > 0;
     if (filling_.is_full()) hand_over();
@@ -73,14 +82,15 @@ void Importer::hand_over() {
     filling_.clear();
     writing_.dump = dump_;
     writing_.log = logs_.size() - 1;
-    written_ = std::async(std::launch::async, [this] { writer_.add(writing_); });
+    written_ = std::async(std::launch::async, [this] { return writer_.add(writing_); });
     edition_.start_syncing();
 }
 
 void Importer::await_writer() {
     if (!written_.valid()) return;
-    written_.get();
-    logs_.at(writing_.log).added += writing_.rows.size();
+    const auto intake = written_.get();
+    logs_.at(writing_.log).added += intake.added;
+    logs_.at(writing_.log).completed += intake.completed;
 }
 
 const std::vector<ImportedLog>& Importer::finish() {
@@ -110,10 +120,10 @@ void Importer::set_marks(const std::string& cluster, const PullMarks& marks) con
 }
 
 void Importer::publish() {
-    if (std::ranges::all_of(logs_, [](const ImportedLog& log) { return log.added == 0; })) return;
-    writer_.add_parties(packer_.parties());
+    if (std::ranges::all_of(logs_, [](const ImportedLog& log) { return log.added + log.completed == 0; })) return;
+    writer_.finish(packer_.parties());
     for (const auto& log : logs_) {
-        if (log.added == 0 || !log.outcome.format) continue;
+        if (log.added + log.completed == 0 || !log.outcome.format) continue;
         const auto name = as_utf8(log.name);
         auto insert = edition_.database().prepare("INSERT INTO imports VALUES (?,?,?,?,?,?,?)");
         insert.with(static_cast<std::int64_t>(calendar_time())).with(name).with(name_of(*log.outcome.format));

@@ -24,6 +24,8 @@ struct ImportedLog {
     LogOutcome outcome;
     std::uint64_t jobs = 0;
     std::uint64_t added = 0;
+    std::uint64_t completed = 0;  // of those that were known
+    std::uint64_t unwanted = 0;
     bool used_zone = false;
     std::optional<Error> refusal;  // it is no log
 };
@@ -39,6 +41,9 @@ public:
     void begin(std::string name);
     // False once the log is known to be none.
     bool add(std::string_view bytes);
+
+    // In place of its bytes, if they cannot be had.
+    void refuse(const Error& why);
 
     [[nodiscard]] PullMarks marks_of(const std::string& cluster) const;
     // Ends the last log.
@@ -65,7 +70,7 @@ private:
     std::uint64_t dump_ = 1;
     JobBatch filling_;
     JobBatch writing_;
-    std::future<void> written_;  // last, so that it is waited for before the rest goes
+    std::future<StoreWriter::Intake> written_;  // last, so that it is waited for before the rest goes
 };
 
 }  // namespace ferry

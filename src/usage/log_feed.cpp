@@ -12,6 +12,7 @@ namespace ferry {
 namespace {
 
 constexpr std::size_t kLongestOpening = 2 * kLongestLogLine;
+constexpr std::size_t kLongestBroken = 64 * kKiB;
 constexpr std::size_t kWidthShown = 60;
 constexpr std::int64_t kMostCores = 100'000'000;
 
@@ -19,7 +20,8 @@ bool is_blank(std::string_view line) { return line.find_first_not_of(" \t|,;") =
 bool is_remark(std::string_view line) { return is_blank(line) || line.starts_with('#') || line.starts_with(';'); }
 
 // What no clock or machine could give is taken as not told.
-EndedJob made_plausible(EndedJob job) {
+EndedJob made_plausible(EndedJob job, bool is_cut) {
+    job.is_cut = is_cut;
     for (auto* moment : {&job.submitted, &job.started, &job.ended, &job.ended_as_written}) {
         if (*moment < 0 || *moment > UINT32_MAX) *moment = 0;
     }
@@ -41,7 +43,7 @@ EndedJob made_plausible(EndedJob job) {
 LogFeed::LogFeed(std::optional<LogFormat> format, const ReaderOrders& orders, JobSink sink,
                  std::function<void()> on_restart)
     : sink_([this, sink = std::move(sink)](const EndedJob& job) {
-          if (job.wall <= UINT32_MAX && job.cores <= kMostCores) return sink(made_plausible(job));
+          if (job.wall <= UINT32_MAX && job.cores <= kMostCores) return sink(made_plausible(job, is_at_a_cut_));
           complain(job.id, "a job here or just above has an impossible time or number of cores");
       }),
       on_restart_(std::move(on_restart)),
@@ -55,7 +57,7 @@ LogFeed::LogFeed(std::optional<LogFormat> format, const ReaderOrders& orders, Jo
 }
 
 void LogFeed::take(std::string_view line, LineEnd end) {
-    if (reader_ != nullptr) return read(line, end);
+    if (reader_ != nullptr) return gather(line, end);
     opening_.emplace_back(line, end);
     opening_size_ += line.size() + sizeof opening_[0];
     const auto found = std::ranges::find_if(
@@ -64,7 +66,31 @@ void LogFeed::take(std::string_view line, LineEnd end) {
     if (found == candidates_.end()) return;
     outcome_.format = found->first;
     reader_ = found->second.get();
-    for (const auto& [earlier, its_end] : std::exchange(opening_, {})) read(earlier, its_end);
+    for (const auto& [earlier, its_end] : std::exchange(opening_, {})) gather(earlier, its_end);
+}
+
+void LogFeed::gather(std::string_view line, LineEnd end) {
+    if (!broken_.empty()) {
+        const auto joined = broken_ + std::string(line.substr(0, kLongestBroken));
+        const bool is_open = reader_->may_go_on(joined);
+        if (joined.size() >= kLongestBroken || reader_->begins_record(line) || (is_open && end != LineEnd::newline)) {
+            read_apart();
+        } else if (is_open) {
+            broken_ = joined + '\n';
+            return;
+        } else {
+            read(joined, end);
+            number_ += static_cast<std::uint64_t>(std::ranges::count(std::exchange(broken_, {}), '\n'));
+            return;
+        }
+    }
+    if (end != LineEnd::newline || !reader_->may_go_on(line)) return read(line, end);
+    broken_.append(line).push_back('\n');
+}
+
+void LogFeed::read_apart() {
+    for (const auto line : lines_of(broken_)) read(line, LineEnd::newline);
+    broken_.clear();
 }
 
 void LogFeed::read(std::string_view line, LineEnd end) {
@@ -76,6 +102,7 @@ void LogFeed::read(std::string_view line, LineEnd end) {
         reader_->finish(sink_);
         return on_restart_();
     }
+    is_at_a_cut_ = end == LineEnd::none;
     const auto why = reader_->read(line, end == LineEnd::newline, sink_);
     why.empty() ? static_cast<void>(++outcome_.readable) : complain(line, why);
 }
@@ -87,7 +114,11 @@ void LogFeed::complain(std::string_view line, std::string_view why) {
 
 void LogFeed::finish() {
     const bool is_whole = lines_.finish();
-    if (reader_ != nullptr) reader_->finish(sink_);
+    if (reader_ != nullptr) {
+        read_apart();
+        reader_->finish(sink_);
+        outcome_.remarks = reader_->remarks();
+    }
     if (!std::ranges::all_of(opening_, [](const auto& line) { return is_remark(line.first); })) give_up();
     if (!is_whole) complain("", "the gzip packing breaks off here, so the rest is missing");
 }

@@ -17,6 +17,7 @@ struct LogOutcome {
     std::uint64_t readable = 0;
     std::uint64_t unreadable = 0;
     std::vector<UnreadLine> shown;  // the first of them
+    Strings remarks;
 };
 
 class LogFeed {
@@ -34,6 +35,8 @@ public:
 
 private:
     void take(std::string_view line, LineEnd end);
+    void gather(std::string_view line, LineEnd end);
+    void read_apart();
     void read(std::string_view line, LineEnd end);
     void complain(std::string_view line, std::string_view why);
     [[noreturn]] void give_up() const;
@@ -45,7 +48,9 @@ private:
     JobSink sink_;
     std::function<void()> on_restart_;
     LineStream lines_;
+    std::string broken_;  // the lines so far of a record that may go on, each with its newline
     std::uint64_t number_ = 0;
+    bool is_at_a_cut_ = false;
     LogOutcome outcome_;
 };
 

@@ -35,7 +35,7 @@ OrgChart::OrgChart(std::string bytes, const std::string& name) {
         const Affiliation told{cell("department"), cell("faculty")};
         if (!told.department.empty() && !told.faculty.empty()) faculties.emplace(told.department, told.faculty);
         const auto* key = std::ranges::find_if(kKeys, [&](const auto& one) { return !cell(one.second).empty(); });
-        if (key == std::end(kKeys)) return;
+        if (key == std::end(kKeys) || (told.department.empty() && told.faculty.empty())) return;
         const auto& [known, is_new] = rows_.emplace(std::pair(key->first, cell(key->second)), told);
         if (!is_new && (known->second.department != told.department || known->second.faculty != told.faculty)) {
             throw bad_input(fmt::format("{} puts {} {} in two places", name, key->second, in_quotes(cell(key->second))),

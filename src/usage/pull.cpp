@@ -87,7 +87,8 @@ Pulled pull_accounting(Gauge& gauge, const std::string& place, const PullOrders&
                     "ask the administrators for a copy, and import that; or set `accounting_log` to where it is");
     }
     if (!note->empty()) pulled.notes.push_back(*note);
-    pulled.marks[kClockMark] = static_cast<std::uint64_t>(now);
+    const bool leaves_a_gap = last != orders.marks.end() && since > static_cast<Seconds>(last->second);
+    pulled.marks[kClockMark] = leaves_a_gap ? last->second : static_cast<std::uint64_t>(now);
     return pulled;
 }
 

@@ -80,7 +80,7 @@ Database Database::to_read(const std::string& path) {
 }
 
 Database Database::to_write(const std::string& path, std::string name) {
-    Database database(uri_of(path) + "?nolock=1", SQLITE_OPEN_READWRITE, std::move(name));
+    Database database(uri_of(path) + "?vfs=unix-none", SQLITE_OPEN_READWRITE, std::move(name));
     sqlite3_db_config(database.handle_.get(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     // An exclusive mode lets it leave write-ahead logging, should a user have turned that on, with no shared memory.
     database.run(

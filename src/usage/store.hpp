@@ -44,6 +44,12 @@ struct JobMark {
     std::uint32_t cluster = 0;  // a hash of its name, or 0 if neither the log nor the user has named it
     std::uint32_t element = 0;  // its index in an array plus 1, or 0 if its record broke off before that
 
+    std::uint32_t told = 0;  // a bit for each detail that its record had
+    std::uint32_t row = 0;   // in `jobs`
+
+    [[nodiscard]] bool tells_more_than(const JobMark& other) const {
+        return told != other.told && (told & other.told) == other.told;
+    }
     // It may have been read in another time zone.
     [[nodiscard]] bool is_same_job(const JobMark& other) const {
         const auto agree = [](std::uint32_t one, std::uint32_t another) {
@@ -53,7 +59,7 @@ struct JobMark {
                agree(cluster, other.cluster) && agree(element, other.element);
     }
 };
-static_assert(sizeof(JobMark) == 24);
+static_assert(sizeof(JobMark) == 32);
 
 struct Extent {
     std::int64_t first = INT64_MAX;

@@ -46,6 +46,32 @@ void write_block(const Database& store, const BlockBounds& bounds, const std::ve
     store.prepare("INSERT INTO ferry_marks VALUES (?,?)").with(bounds.id).with_blob(marks).run();
 }
 
+// Gives how many of a block's jobs it has removed.
+std::uint64_t remove_from(const Database& store, const BlockBounds& old,
+                          const std::function<bool(std::size_t, const JobFigures&)>& goes) {
+    std::vector<JobFigures> figures;
+    std::vector<JobMark> marks;
+    store.read_blob("ferry_figures", "packed", old.id, figures);
+    store.read_blob("ferry_marks", "packed", old.id, marks);
+    BlockBounds bounds{.id = old.id, .numbers = old.numbers};
+    auto remove = store.prepare("DELETE FROM jobs WHERE id = ?");
+    for (std::size_t i = 0; i < figures.size(); ++i) {
+        if (goes(i, figures[i])) {
+            remove.with(marks.at(i).row).run();
+            continue;
+        }
+        std::tie(figures[bounds.jobs], marks[bounds.jobs]) = std::pair(figures[i], marks.at(i));
+        bounds.add(figures[i], marks[i]);
+    }
+    if (bounds.jobs == old.jobs) return 0;
+    for (const std::string table : {"ferry_blocks", "ferry_figures", "ferry_marks"})
+        store.prepare("DELETE FROM " + table + " WHERE id = ?").with(old.id).run();
+    figures.resize(bounds.jobs);
+    marks.resize(bounds.jobs);
+    if (bounds.jobs > 0) write_block(store, bounds, figures, marks);
+    return static_cast<std::uint64_t>(old.jobs - bounds.jobs);
+}
+
 // A batch's marks by their hashes.
 class MarkIndex {
 public:
@@ -76,22 +102,27 @@ private:
 StoreWriter::StoreWriter(const Database& store)
     : store_(store),
       insert_one_(store.prepare(insertion_of(1))),
-      insert_many_(store.prepare(insertion_of(kRowsAtOnce))) {
+      insert_many_(store.prepare(insertion_of(kRowsAtOnce))),
+      last_row_(static_cast<std::uint32_t>(store.number_from("SELECT max(id) FROM jobs"))) {
     for (const auto& bounds : blocks_in(store)) blocks_.push_back({bounds});
 }
 
-void StoreWriter::add(JobBatch& batch) {
-    drop_known(batch);
-    if (batch.rows.empty()) return;
+StoreWriter::Intake StoreWriter::add(JobBatch& batch) {
+    const auto completed = drop_known(batch);
+    if (batch.rows.empty()) return {};
+    for (auto& mark : batch.marks) mark.row = ++last_row_;  // as SQLite will number them
     auto bounds = batch.bounds();
     bounds.id = blocks_.empty() ? 1 : blocks_.back().bounds.id + 1;
     insert_rows(batch);
     write_block(store_, bounds, batch.figures, batch.marks);
     blocks_.push_back({.bounds = bounds, .dump = batch.dump});
+    return {batch.rows.size() - completed, completed};
 }
 
 // A log that comes again meets its blocks in their order, so the search goes on from the last that had a match.
-void StoreWriter::drop_known(JobBatch& batch) {
+// A record that tells more than the stored one stays, and takes its place. Gives how many those are.
+std::uint64_t StoreWriter::drop_known(JobBatch& batch) {
+    std::uint64_t completed = 0;
     const auto bounds = batch.bounds();
     std::optional<MarkIndex> index;
     std::vector<bool> is_new(batch.rows.size(), true);
@@ -101,7 +132,9 @@ void StoreWriter::drop_known(JobBatch& batch) {
         const auto place = (first + step) % blocks_.size();
         auto& block = blocks_[place];
         if (!block.bounds.may_share_jobs(bounds)) continue;
-        if (block.dump != batch.dump) block = {block.bounds, batch.dump, {}, block.bounds.jobs};
+        if (block.dump != batch.dump)
+            std::tie(block.dump, block.met, block.unmet) =
+                std::tuple(batch.dump, block.replaced, block.bounds.jobs - std::ranges::count(block.replaced, true));
         if (block.unmet == 0) continue;
         if (!index) index.emplace(batch.marks);
         store_.read_blob("ferry_marks", "packed", block.bounds.id, stored_marks_);
@@ -110,13 +143,19 @@ void StoreWriter::drop_known(JobBatch& batch) {
             const auto same = block.met[i] ? kNoJob : index->take_same_as(stored_marks_[i]);
             if (same == kNoJob) continue;
             block.met[i] = true;
-            is_new[same] = false;
+            is_new[same] = batch.marks[same].tells_more_than(stored_marks_[i]);
+            if (is_new[same]) {
+                block.replaced.resize(stored_marks_.size());
+                block.replaced[i] = true;
+                ++completed;
+            }
             --block.unmet;
             --left;
             last_met_ = place;
         }
     }
     if (index) batch.keep_only(is_new);
+    return completed;
 }
 
 void StoreWriter::insert_rows(const JobBatch& batch) {
@@ -128,11 +167,15 @@ void StoreWriter::insert_rows(const JobBatch& batch) {
     }
 }
 
-void StoreWriter::add_parties(const std::deque<Party>& all) const {
+void StoreWriter::finish(const std::deque<Party>& parties) const {
+    for (const auto& block : blocks_) {
+        if (!block.replaced.empty())
+            remove_from(store_, block.bounds, [&](std::size_t i, const JobFigures&) { return block.replaced.at(i); });
+    }
     auto insert = store_.prepare("INSERT INTO ferry_parties VALUES (?,?,?,?,?,?)");
-    for (auto id = store_.number_from("SELECT count(*) FROM ferry_parties"); id < std::ssize(all); ++id) {
+    for (auto id = store_.number_from("SELECT count(*) FROM ferry_parties"); id < std::ssize(parties); ++id) {
         insert.with(id);
-        for (const auto& name : all[id]) insert.with(name);
+        for (const auto& name : parties[id]) insert.with(name);
         insert.run();
     }
 }
@@ -140,26 +183,15 @@ void StoreWriter::add_parties(const std::deque<Party>& all) const {
 std::uint64_t remove_cluster(const Database& store, const std::string& cluster) {
     const auto parties = parties_in(store);
     std::uint64_t removed = 0;
-    std::vector<JobFigures> figures;
-    std::vector<JobMark> marks;
-    for (const auto& old : blocks_in(store)) {
-        store.read_blob("ferry_figures", "packed", old.id, figures);
-        store.read_blob("ferry_marks", "packed", old.id, marks);
-        BlockBounds bounds{.id = old.id, .numbers = old.numbers};
-        for (std::size_t i = 0; i < figures.size(); ++i) {
-            if (parties.at(figures[i].party)[0] == cluster) continue;
-            std::tie(figures[bounds.jobs], marks[bounds.jobs]) = std::pair(figures[i], marks.at(i));
-            bounds.add(figures[i], marks[i]);
-        }
-        if (bounds.jobs == old.jobs) continue;
-        removed += static_cast<std::uint64_t>(old.jobs - bounds.jobs);
-        for (const std::string table : {"ferry_blocks", "ferry_figures", "ferry_marks"})
-            store.prepare("DELETE FROM " + table + " WHERE id = ?").with(old.id).run();
-        figures.resize(bounds.jobs);
-        marks.resize(bounds.jobs);
-        if (bounds.jobs > 0) write_block(store, bounds, figures, marks);
-    }
-    store.prepare("DELETE FROM jobs WHERE cluster = ?").with(cluster).run();
+    for (const auto& block : blocks_in(store))
+        removed += remove_from(store, block,
+                               [&](std::size_t, const JobFigures& job) { return parties.at(job.party)[0] == cluster; });
+    store
+        .prepare(
+            "UPDATE ferry_parties SET (cluster, user, unix_group, account, queue) = (NULL, NULL, NULL, NULL, NULL) "
+            "WHERE cluster = ?")
+        .with(cluster)
+        .run();
     // A pull may have given its jobs any name, and starting one afresh counts nothing twice.
     store.run("DELETE FROM ferry_pulls");
     return removed;

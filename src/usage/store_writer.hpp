@@ -9,9 +9,12 @@ class StoreWriter {
 public:
     explicit StoreWriter(const Database& store);
 
-    // Leaves in the batch the jobs that were new.
-    void add(JobBatch& batch);
-    void add_parties(const std::deque<Party>& all) const;
+    struct Intake {
+        std::uint64_t added = 0;
+        std::uint64_t completed = 0;  // known jobs whose record told more
+    };
+    Intake add(JobBatch& batch);
+    void finish(const std::deque<Party>& parties) const;
 
 private:
     struct Block {
@@ -19,9 +22,10 @@ private:
         std::uint64_t dump = 0;  // that `met` is about
         std::vector<bool> met;   // a stored job stands for only one of a dump's
         std::int64_t unmet = 0;
+        std::vector<bool> replaced;
     };
 
-    void drop_known(JobBatch& batch);
+    std::uint64_t drop_known(JobBatch& batch);
     void insert_rows(const JobBatch& batch);
 
     const Database& store_;
@@ -30,6 +34,7 @@ private:
     std::vector<Block> blocks_;
     std::vector<JobMark> stored_marks_;
     std::size_t last_met_ = 0;
+    std::uint32_t last_row_;
 };
 
 // Gives how many jobs it had.

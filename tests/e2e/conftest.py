@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import r_package
+from harness.accounting import Usage
 from harness.client import PROGRAM, Ferry
 from harness.repository import Repository
 from harness.testbed import Slurm
@@ -30,6 +31,11 @@ def ferry(tmp_path_factory):
     sandbox.configure("local", cores=4, memory="8G")
     yield sandbox
     sandbox.close()
+
+
+@pytest.fixture
+def usage(ferry):
+    return Usage(ferry)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 #include "plan/capacity.hpp"
+#include "plan/graph.hpp"
 #include "plan/standing.hpp"
 #include "scheduler/gridengine/gauge.hpp"
 #include "scheduler/gridengine/replies.hpp"
@@ -43,6 +44,8 @@ void try_gauge(const std::unique_ptr<Gauge>& gauge) {
     });
     accepted([&] { heaviest_groups(gauge->shares(), {}); });
     accepted([&] { gauge->usage("7"); });
+    accepted([&] { Graph().add_jobs("c", gauge->links()); });
+    accepted([&] { gauge->tell_ended({.since = 1.8e9 - 1}, [](const std::string&, std::string_view) {}); });
     gauge->explain({"7"});
     gauge->foresee({});
 }

@@ -226,9 +226,10 @@ constexpr Target kTargets[] = {
 
 std::span<const Target> targets() {
     static const auto all = [] {
-        auto both = scheduler_targets();
-        both.insert(both.end(), std::begin(kTargets), std::end(kTargets));
-        return both;
+        std::vector<Target> found(std::begin(kTargets), std::end(kTargets));
+        for (const auto& more : {scheduler_targets(), usage_targets()})
+            found.insert(found.end(), more.begin(), more.end());
+        return found;
     }();
     return all;
 }

@@ -21,6 +21,7 @@ struct Target {
 std::span<const Target> targets();
 // Those for what schedulers and debuggers print, and for job scripts.
 std::vector<Target> scheduler_targets();
+std::vector<Target> usage_targets();
 
 inline void require(bool holds) {
     if (!holds) std::abort();

@@ -67,7 +67,7 @@ public:
     std::vector<Job> history(const Strings& /*jobs*/) override { return {}; }
 
     std::unique_ptr<Gauge> gauge() override {
-        return local::make_gauge(setup_.site, update([](Spool& /*spool*/) {}));
+        return local::make_gauge(setup_.site, local::look_at_spool(setup_.site.spool));
     }
 
     bool cancel(const Strings& jobs) override {

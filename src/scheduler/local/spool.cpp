@@ -37,6 +37,13 @@ Spool read_spool(const std::string& text, const std::string& path) {
 
 }  // namespace
 
+Spool look_at_spool(const std::string& folder) {
+    const auto path = folder + "/jobs.json";
+    auto spool = read_spool(read_if_present(path).value_or(""), path);
+    bury_the_dead(spool, calendar_time());
+    return spool;
+}
+
 Spool update_spool(const std::string& folder, const std::function<void(Spool&)>& change) {
     make_folders(folder);
     const auto lock = lock_on_this_host(folder + "/lock");

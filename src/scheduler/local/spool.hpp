@@ -56,6 +56,8 @@ struct Spool {
 
 // Starts the jobs that fit, fairly between runs, and says why the others wait. Returns the shepherds to wake.
 std::vector<pid_t> dispatch(Spool& spool, Seconds now);
+// The table less the jobs that have died, for one who changes nothing.
+Spool look_at_spool(const std::string& folder);
 // Changes the table under its lock, dispatches, and returns the table as it was left.
 Spool update_spool(const std::string& folder, const std::function<void(Spool&)>& change);
 

@@ -27,6 +27,7 @@ enum Place : std::uint8_t {
     kTask = 36,
     kCpu = 37,
     kCategory = 40,
+    kParallelTask = 42,
     kDeletedBy = 47,
     kMaxRss = 48,
 };
@@ -68,8 +69,17 @@ public:
                      .cores = number(kSlots).value_or(0),
                      .cpu_seconds = to_number<double>(cell(kCpu)).value_or(-1)};
         read_requests(job);
+        const auto part = cell(kParallelTask);
+        parts_ += contains(part, ".") && !number(kParallelTask) ? 1 : 0;
         sink(job);
         return {};
+    }
+
+    [[nodiscard]] Strings remarks() const override {
+        if (parts_ == 0) return {};
+        return {with_commas(parts_) +
+                " of its records are of single tasks of parallel jobs, and each counts as a job with all the slots. "
+                "To leave them out: awk -F: '$42 == \"NONE\"' FILE | ferry usage import -"};
     }
 
 private:
@@ -98,6 +108,7 @@ private:
     }
 
     std::vector<std::string_view> cells_;
+    std::uint64_t parts_ = 0;
 };
 
 }  // namespace

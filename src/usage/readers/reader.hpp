@@ -35,6 +35,7 @@ struct EndedJob {
     Bytes memory_asked = 0;
     Bytes memory_used = 0;
     std::optional<JobState> state;
+    bool is_cut = false;            // its line may have broken off
     std::uint64_t distinction = 0;  // for a log in which ids and dates may not tell jobs apart
 };
 
@@ -58,6 +59,12 @@ public:
     virtual void finish(const JobSink& /*sink*/) {}
     // Whether another dump begins here, which may overlap the one before.
     virtual bool starts_anew(std::string_view /*line*/) { return false; }
+    // Whether a newline in a user's text may have broken the record here. Lines are then joined to it, up to one that
+    // begins a record.
+    [[nodiscard]] virtual bool may_go_on(std::string_view /*text*/) const { return false; }
+    virtual bool begins_record(std::string_view /*line*/) { return true; }
+    // What the user should know of the log as a whole.
+    [[nodiscard]] virtual Strings remarks() const { return {}; }
 };
 
 constexpr std::string_view kCutOff = "it is cut off";

@@ -3,7 +3,7 @@
 
 #include "scheduler/slurm/replies.hpp"
 #include "usage/readers/reader.hpp"
-#include "usage/readers/sacct_layout.hpp"
+#include "usage/readers/sacct_cells.hpp"
 #include "util/csv.hpp"
 #include "util/error.hpp"
 
@@ -16,8 +16,6 @@ struct SacctDate {
     Moment moment = 0;
     Moment reading = 0;
 };
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Large counts are printed as `1.50K`.
 std::optional<std::int64_t> count_of(std::string_view text) {
@@ -52,11 +50,33 @@ public:
     }
 
     bool starts_anew(std::string_view line) override {
-        if (line.empty() || is_digit(line[0]) || !contains_any(line, {"JobI", "Jobi", "jobi", "JOBI"})) return false;
-        const auto layout = SacctLayout::of_header(line);
-        if (!layout) return false;
-        layout_ = *layout;
-        return true;
+        if (is_job_id(line) || !contains_any(line, {"JobI", "Jobi", "jobi", "JOBI"})) return false;
+        try {
+            const auto layout = SacctLayout::of_header(line);
+            if (layout) std::tie(layout_, has_trailing_separator_) = std::pair(*layout, false);
+            return layout.has_value();
+        } catch (const Error&) {
+            return false;  // it is only a line that cannot be read
+        }
+    }
+
+    [[nodiscard]] bool may_go_on(std::string_view text) const override { return may_break_off(text, layout_); }
+
+    bool begins_record(std::string_view line) override {
+        cut(line);
+        return is_sound() || contains(line, "JobID" + std::string(1, layout_.separator()));
+    }
+
+    [[nodiscard]] Strings remarks() const override {
+        Strings found;
+        if (!layout_.has(cpus) && !layout_.has(allocated) && !layout_.has(allocated_cpus))
+            found.emplace_back("it has no column NCPUS or AllocTRES, so its jobs have no core-hours");
+        if (!layout_.has(end) && !layout_.has(start))
+            found.emplace_back("it has no column End, so its jobs have no date");
+        if (!layout_.has(user)) found.emplace_back("it has no column User");
+        if (has_steps_ && !has_jobs_)
+            found.emplace_back("every JobID has a dot, and so is a step's, which does not count");
+        return found;
     }
 
     std::string_view read(std::string_view line, bool has_newline, const JobSink& sink) override {
@@ -65,12 +85,14 @@ public:
         if (!has_newline && cells_.size() < layout_.width()) cells_.pop_back();
         if (cells_.size() < layout_.least_width()) return has_newline ? "it has too few columns" : kCutOff;
         const auto id_text = job_id();
-        if (id_text.empty() || !is_digit(id_text[0])) return "its JobID is no job's id";
+        if (!is_job_id(id_text)) return "its JobID is no job's id";
         if (const auto dot = id_text.find('.'); dot != std::string_view::npos) {
+            has_steps_ = true;
             if (is_held_ && id_text.substr(0, dot) == held_.id) add_step();
             return {};
         }
         finish(sink);
+        has_jobs_ = true;
         // The next line will take this one's place.
         kept_ = line;
         if (layout_.separator() != '|') kept_cells_.swap(quoted_cells_);
@@ -95,26 +117,16 @@ private:
     [[nodiscard]] bool is_sound() const { return is_sound(elapsed_time()); }
 
     [[nodiscard]] bool is_sound(std::optional<std::int64_t> wall) const {
-        const auto word = cell(state);
-        const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
-        return cells_.size() >= layout_.least_width() && !job_id().empty() && is_digit(job_id()[0]) &&
-               word.size() > 1 && is_capital(word[0]) && is_capital(word[1]) && (wall || !has_elapsed());
+        return cells_.size() >= layout_.least_width() && is_job_id(job_id()) && is_state_word(cell(state)) &&
+               (wall || !has_elapsed());
     }
 
     void cut(std::string_view line) {
         if (layout_.separator() != '|') return cut_quoted(line);
         split_into(cells_, line, '|');
-        // `sacct -p` ends each row with a separator.
-        if (cells_.size() > layout_.width() && cells_.back().empty()) cells_.pop_back();
-        if (cells_.size() <= layout_.width()) return;
-        const auto all = cells_;
-        const auto extra = all.size() - layout_.width();
-        for (const auto place : layout_.free_places()) {
-            cells_[place] = {all[place].begin(), all[place + extra].end()};
-            cells_.erase(cells_.begin() + place + 1, cells_.begin() + place + extra + 1);
-            if (is_sound()) return;
-            cells_ = all;
-        }
+        if (cells_.size() == layout_.width()) has_trailing_separator_ = false;
+        if (cells_.size() > layout_.width() && cells_.back().empty() && has_trailing_separator_) cells_.pop_back();
+        if (cells_.size() > layout_.width()) realign(cells_, layout_);
     }
 
     void cut_quoted(std::string_view line) {
@@ -167,9 +179,14 @@ private:
                              .wall = wall.value_or(0),
                              .state = ending};
         job.submitted = date_in(cell(submit), 0).value_or(SacctDate()).moment;
-        job.started = date_in(cell(start), 0).value_or(SacctDate()).moment;
-        if (job.started < job.submitted) job.started = date_in(cell(start), job.submitted).value_or(SacctDate()).moment;
-        const auto last = date_in(cell(end), job.started + job.wall);
+        const auto first = date_in(cell(start), 0).value_or(SacctDate());
+        job.started = first.moment;
+        auto last = date_in(cell(end), job.started + job.wall);
+        // When clocks go back a reading comes twice, and the job's length tells which is meant.
+        if (last && job.started > 0 && last->moment != job.started + job.wall) {
+            job.started = date_in(cell(start), std::max(last->moment - job.wall, job.submitted)).value_or(first).moment;
+            last = date_in(cell(end), job.started + job.wall);
+        }
         if (!last) return "its End is not a date such as 2025-03-01T12:00:00";
         std::tie(job.ended, job.ended_as_written) = std::pair(last->moment, last->reading);
         if (!layout_.has(end) && job.started > 0) job.ended = job.started + job.wall;
@@ -216,6 +233,9 @@ private:
     Zone zone_;
     SacctLayout layout_;
     bool is_told_;
+    bool has_trailing_separator_ = true;  // as from `sacct -p`, until a header or a row shows otherwise
+    bool has_jobs_ = false;
+    bool has_steps_ = false;
     std::vector<std::string_view> cells_;
     Strings quoted_cells_;
     EndedJob held_;

@@ -28,7 +28,7 @@ SacctLayout::SacctLayout(const Strings& names, char separator) : separator_(sepa
     places_.fill(kAbsent);
     for (std::size_t i = 0; i < names.size(); ++i) {
         const auto plain = plain_name(names[i]);
-        if (const auto column = enum_named<SacctColumn>(plain); column && !has(*column))
+        if (const auto column = columns_.emplace_back(enum_named<SacctColumn>(plain)); column && !has(*column))
             places_.at(static_cast<std::size_t>(*column)) = i;
         if (contains(kOfFreeText, " " + plain + " ")) free_places_.push_back(i);
     }

@@ -56,6 +56,7 @@ public:
     [[nodiscard]] std::size_t least_width() const { return least_width_; }
     [[nodiscard]] bool has(SacctColumn column) const { return place_of(column) != kAbsent; }
     [[nodiscard]] std::size_t place_of(SacctColumn column) const { return places_[static_cast<std::size_t>(column)]; }
+    [[nodiscard]] std::optional<SacctColumn> column_at(std::size_t place) const { return columns_[place]; }
     // The columns of users' own text, which may hold the separator.
     [[nodiscard]] const std::vector<std::size_t>& free_places() const { return free_places_; }
 
@@ -66,6 +67,7 @@ private:
     std::size_t width_;
     std::size_t least_width_ = 0;
     std::array<std::size_t, names_of(SacctColumn{}).size()> places_{};
+    std::vector<std::optional<SacctColumn>> columns_;
     std::vector<std::size_t> free_places_;
 };
 

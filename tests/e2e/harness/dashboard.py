@@ -5,6 +5,11 @@ import re
 import signal
 from dataclasses import dataclass
 
+# Below /api/, where there is a run 1.
+EVERY_LOOK = ["site", "runs", "runs?on=local", "runs/1", "runs/1/map", "runs/1/workers", "runs/1/report",
+              "runs/1/failures", "runs/1/tasks/1", "capacity?on=local", "queue?on=local", "share?on=local",
+              "graph?on=local", "graph?run=1", "graph?on=local&jobs=1", "usage", "usage.csv"]
+
 
 @dataclass
 class Answer:

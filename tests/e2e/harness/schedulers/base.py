@@ -68,9 +68,9 @@ class Site:
 
     # Jobs
 
-    def submit(self, name="other", count=1, held=False, env=None):
+    def submit(self, name="other", count=1, held=False, env=None, after=None):
         """Submits a job, or an array, that is not ferry's and only sleeps. Returns its id as printed."""
-        return self.commands.submit(name, count, held, env)
+        return self.commands.submit(name, count, held, env, after)
 
     def live_jobs(self):
         """This test's jobs that wait or run, an array as its elements."""

@@ -49,9 +49,10 @@ class Commands:
         """Most of them fail for a job that has just ended, or when there is none."""
         return self.shell(*command, code=tuple(range(256))).out
 
-    def submit(self, name, count, held, env=None):
+    def submit(self, name, count, held, env=None, after=None):
         """Returns the id as it was printed."""
         words = [*self.submit_options(name, count), *self.account, *[self.hold_option] * held]
+        words += self.after_option.format(after).split() if after else []
         printed = self.shell(self.submitters[0], *words, stdin=SLEEPER, env=env).out
         return re.search(self.printed_id, printed)[0]
 
@@ -63,6 +64,7 @@ class SlurmCommands(Commands):
     submitters = ["sbatch", "salloc", "srun"]
     canceller = "scancel"
     hold_option = "--hold"
+    after_option = "--dependency=afterok:{}"
     printed_id = r"\d+"
 
     def submit_options(self, name, count):
@@ -85,6 +87,7 @@ class GridEngineCommands(Commands):
     submitters = ["qsub", "qrsh"]
     canceller = "qdel"
     printed_id = r"\d+"
+    after_option = "-hold_jid {}"
     shortest_time = "h_rt=[0-9:]+", "h_rt=5"
 
     def submit_options(self, name, count):
@@ -114,6 +117,7 @@ class PbsCommands(Commands):
     submitters = ["qsub"]
     canceller = "qdel"
     printed_id = r"\d\S*"
+    after_option = "-W depend=afterok:{}"
     shortest_time = "walltime=[0-9:]+", "walltime=00:00:05"
     memory_limit = "mem=[0-9]+mb", "mem={}"
     array_option = "-J"
@@ -161,6 +165,7 @@ class LsfCommands(Commands):
     canceller = "bkill"
     account_option = "-P"
     hold_option = "-H"
+    after_option = "-w done({})"
     printed_id = r"(?<=Job <)\d+"
     shortest_time = "^-W [0-9]+$", "-W 1"
     memory_limit = "^-M [0-9]+$", "-M {}"

@@ -1,25 +1,12 @@
 """The dashboard's pages about a cluster, in Chromium on a laptop, against what Slurm runs."""
-import contextlib
-
-import pytest
-
 from harness.browser import labelled
 from harness.dashboard import Dashboard
-from harness.laptop import Account, Laptop
 
 pytest_plugins = ["harness.browser"]
 
 
-@pytest.fixture
-def laptop(testbed, tmp_path_factory):
-    """The login node has a network of its own, which the browser cannot reach."""
-    with contextlib.closing(Account(testbed)) as alice, \
-            contextlib.closing(Laptop(alice, tmp_path_factory.mktemp("laptop"))) as sandbox:
-        sandbox.add(scheduler=None)
-        yield sandbox
-
-
 def test_capacity_the_queue_shares_and_jobs_are_slurms(laptop, testbed, page):
+    laptop.add(scheduler=None)
     first = testbed.submit("--wrap=sleep 600", "-c3", "--job-name=first")
     second = testbed.submit("--wrap=true", f"--dependency=afterok:{first}", "--job-name=second")
     laptop.until(lambda: any(job.state == "RUNNING" for job in testbed.live_jobs()), "the first job to start")
@@ -42,6 +29,7 @@ def test_capacity_the_queue_shares_and_jobs_are_slurms(laptop, testbed, page):
 
 
 def test_a_slow_cluster_stalls_only_its_own_part(laptop, page):
+    laptop.add(scheduler=None)
     laptop.run("--on", "local", "--name", "nearby", "--", "true")
     laptop.detach("--name", "afar", "--", "true")
     server = Dashboard(laptop)
