@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <ctime>
-#include <numeric>
+
 #include <set>
 
 #include "util/clock.hpp"
@@ -21,9 +21,7 @@ std::size_t length_of_number(std::string_view text) {
 }
 
 std::optional<double> read_amount(std::string_view text) {
-    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-    if (!text.empty() && text.size() < 10 && std::ranges::all_of(text, is_digit))
-        return std::accumulate(text.begin(), text.end(), 0, [](int sum, char digit) { return 10 * sum + digit - '0'; });
+    if (const auto whole = to_number<std::uint32_t>(text)) return *whole;
     return length_of_number(text) == text.size() ? to_number<double>(text) : std::nullopt;
 }
 
@@ -32,6 +30,7 @@ std::optional<double> read_amount(std::string_view text) {
 std::optional<Seconds> read_clock(std::string_view text) {
     text = trim(text);
     if (text.empty()) return {};
+    if (const auto plain = time_of_day(text)) return *plain;
     Seconds time = 0;
     for (int parts = 0; parts < 3; ++parts) {
         const auto part = text.substr(0, text.find(':'));

@@ -8,6 +8,21 @@
 
 namespace ferry {
 
+// Their number, or a far larger one if they are not digits.
+inline unsigned two_digits(std::string_view text, std::size_t at) {
+    const auto tens = static_cast<unsigned>(text[at] - '0');
+    const auto ones = static_cast<unsigned>(text[at + 1] - '0');
+    return tens > 9 || ones > 9 ? 10'000 : 10 * tens + ones;
+}
+
+// The seconds of exactly such a text as `12:34:56`.
+inline std::optional<unsigned> time_of_day(std::string_view text) {
+    if (text.size() != 8 || text[2] != ':' || text[5] != ':') return {};
+    const std::array parts{two_digits(text, 0), two_digits(text, 3), two_digits(text, 6)};
+    if (parts[0] > 23 || parts[1] > 59 || parts[2] > 60) return {};
+    return parts[0] * 3600 + parts[1] * 60 + parts[2];
+}
+
 // `[[hours:]minutes:]seconds`, where a part may be empty or have a fraction.
 std::optional<Seconds> read_clock(std::string_view text);
 std::string clock_text(Seconds span);

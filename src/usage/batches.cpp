@@ -17,9 +17,7 @@ std::uint64_t hash_of_names(const auto& names) {
 
 void add_text(std::string& text, std::string_view bytes) {
     bytes = bytes.substr(0, kLongestName);
-    unsigned char all = 0;
-    for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
-    all < 0x80 ? text.append(bytes) : text.append(as_utf8(bytes));
+    is_ascii(bytes) ? text.append(bytes) : text.append(as_utf8(bytes));
 }
 
 Ending ending_of(std::optional<JobState> state) {

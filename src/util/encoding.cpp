@@ -4,6 +4,7 @@
 #include <utf8cpp/utf8.h>
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 
 #include "util/error.hpp"
@@ -30,6 +31,16 @@ std::string from_windows_1252(std::string_view bytes) {
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view bytes) {
+    std::uint64_t all = 0;
+    for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        all |= word;
+    }
+    for (const char byte : bytes) all |= static_cast<unsigned char>(byte);
+    return (all & 0x8080'8080'8080'8080) == 0;
+}
 
 bool is_utf8(std::string_view bytes) { return utf8::is_valid(bytes.begin(), bytes.end()); }
 

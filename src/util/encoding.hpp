@@ -6,6 +6,7 @@
 
 namespace ferry {
 
+bool is_ascii(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 // How many columns the text takes, counting one for each character.
 std::size_t width_of(std::string_view text);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "model/job.hpp"
+#include "scheduler/replies.hpp"
 #include "usage/zone.hpp"
 #include "util/text.hpp"
 
@@ -79,13 +80,5 @@ std::unique_ptr<RecordReader> make_swf_reader();
 void split_into(std::vector<std::string_view>& cells, std::string_view line, char separator);
 // The whole part of a decimal number that is not absurdly large.
 std::optional<std::int64_t> whole_part_of(std::string_view text);
-// Their number, or a far larger one if they are not digits.
-inline unsigned two_digits(std::string_view text, std::size_t at) {
-    const auto tens = static_cast<unsigned>(text[at] - '0');
-    const auto ones = static_cast<unsigned>(text[at + 1] - '0');
-    return tens > 9 || ones > 9 ? 10'000 : 10 * tens + ones;
-}
-// Of `12:34:56`.
-std::optional<Moment> time_of_day(std::string_view text);
 
 }  // namespace ferry

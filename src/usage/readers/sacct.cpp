@@ -154,7 +154,11 @@ private:
             return moment ? std::optional(SacctDate{*moment, zone_.reading_of(*moment)}) : std::nullopt;
         }
         const auto number = [&](std::size_t at) { return two_digits(text, at); };
-        const auto day = day_numbered(static_cast<int>(100 * number(0) + number(2)), number(5), number(8));
+        if (text.substr(0, last_date_.size()) != std::string_view(last_date_.data(), last_date_.size())) {
+            text.copy(last_date_.data(), last_date_.size());
+            last_day_ = day_numbered(static_cast<int>(100 * number(0) + number(2)), number(5), number(8));
+        }
+        const auto day = last_day_;
         const auto time = time_of_day(text.substr(11, 8));
         if (!day || !time) return {};
         const auto reading = *day * kSecondsADay + *time;
@@ -234,6 +238,8 @@ private:
     SacctLayout layout_;
     bool is_told_;
     bool has_trailing_separator_ = true;  // as from `sacct -p`, until a header or a row shows otherwise
+    std::array<char, 10> last_date_{};    // most dates are the same as the one before
+    std::optional<DayNumber> last_day_;
     bool has_jobs_ = false;
     bool has_steps_ = false;
     std::vector<std::string_view> cells_;
