@@ -31,7 +31,8 @@ def write_dump(path: Path, rows: int) -> int:
             submit = FIRST_DAY + job * 31
             start = submit + min(int(chance.lognormvariate(5, 2.5)), 30 * 86_400)
             state = chance.choice(("COMPLETED",) * 7 + ("FAILED", "TIMEOUT", f"CANCELLED by {user}"))
-            resources = f"billing={cores},cpu={cores},{'gres/gpu=1,' if queue == 0 else ''}mem={4 * cores}G,node=1"
+            gpu = "gres/gpu=1," if queue == 0 else ""
+            resources = f"billing={cores},cpu={cores},{gpu}mem={4 * cores}G,node=1"
             elapsed = f"{wall // 86_400}-" * (wall >= 86_400) + date(wall)[11:]
             dump.write(f"{job}|{job}|hpc|queue{queue}|normal|def-pi{user // 6}|pi{user // 6}|{user // 6}|"
                        f"user{user}|{user}|{date(submit)}|{date(submit)}|{date(start)}|{date(start + wall)}|"
@@ -75,7 +76,7 @@ def measure_size(box: Sandbox, rows: int, repeats: int, with_peer: bool) -> dict
             if (total["jobs"], total["core_seconds"]) != (rows, core_seconds):
                 raise BenchError(f"the totals by {key} are wrong: {total}")
     store = box.home / ".local/state/ferry/usage.sqlite"
-    print(f"{rows:,} rows: {megabytes(dump.stat().st_size)}, and a store of {megabytes(store.stat().st_size)}")
+    print(f"{rows:,} rows: {megabytes(dump.stat().st_size)}, a store of {megabytes(store.stat().st_size)}")
     found = {name: median(taken) for name, taken in times.items()}
     for name, taken in found.items():
         note = f"{megabytes(peaks[name])} at most" if name in peaks else ""

@@ -16,7 +16,8 @@ def test_runs_are_drawn_with_what_they_wait_for(ferry):
     ferry.detach(probe.script, "--each", "i=1..3", "--after", 1)
     ferry.detach("--after-each", 3, "--", "true")
     ferry.detach("--after-any", 3, "--after", 1, "--", "true")
-    ferry.await_status(3, lambda run: (run["tasks"]["done"], run["tasks"]["running"]) == (1, 2), "two at the gate")
+    ferry.await_status(3, lambda run: (run["tasks"]["done"], run["tasks"]["running"]) == (1, 2),
+                       "two at the gate")
     graph = ferry.json("graph")
     assert edges(graph) == {("run1", "run3", "success"), ("run3", "run4", "each"), ("run3", "run5", "any"),
                             ("run1", "run5", "success")}

@@ -20,7 +20,8 @@ def test_the_graph_has_the_schedulers_own_dependencies_with_arrays_folded(ferry,
         {"from": first["key"], "to": second["key"], "kind": kind}]
     assert "waiting: 3 waiting" in ferry.shell("dot", "-Tsvg", stdin=ferry("graph", "--all-jobs").raw_out).out
     queue = ferry.json("_view", "queue", "--on", site.kind)
-    assert sum(job["count"] for job in queue["jobs"] if whole(job["id"]) in (whole(parent), whole(array))) == 4
+    assert sum(job["count"] for job in queue["jobs"]
+               if whole(job["id"]) in (whole(parent), whole(array))) == 4
 
 
 def test_a_runs_jobs_go_by_its_name(ferry, site):
@@ -41,8 +42,8 @@ def test_a_pull_brings_each_ended_job_once(ferry, site):
     def pulled():
         # A new Grid Engine has no log until its first job is in it.
         usage("import", "--on", site.kind, "--user", ferry.env["USER"], code=(0, 3))
-        rows = usage.query("SELECT job, user, cores, state, wall_seconds FROM jobs") if usage.store.exists() else []
-        return [row[1:] for row in rows if whole(row[0]) == worker]
+        return usage.store.exists() and usage.query(
+            f"SELECT user, cores, state, wall_seconds FROM jobs WHERE CAST(job AS INTEGER) = {worker}")
 
     [found] = ferry.until(pulled, "the job in the accounts")
     assert found[:3] == (ferry.env["USER"], 2, "completed") and found[3] >= 1

@@ -52,23 +52,27 @@ class Job:
                 f"start={self.start} exec_vnode=(n1:ncpus={self.cores}:ngpus={self.gpus}) "
                 f"Resource_List.mem=4gb end={self.end} Exit_status={int(self.failed)} "
                 f"resources_used.cput=01:00:00 resources_used.mem=1048576kb "
-                f"resources_used.walltime={self.wall // 3600:02}:{self.wall // 60 % 60:02}:{self.wall % 60:02}")
+                f"resources_used.walltime={self.wall // 3600:02}:{self.wall // 60 % 60:02}:"
+                f"{self.wall % 60:02}")
 
     def gridengine(self, task=0):
         return ":".join(map(str, [
             self.queue, "n1", self.group, self.user, self.name, self.id, "sge", 0, self.submit, self.start,
             self.end, 0, int(self.failed), self.wall, 1, 1, 1048576, *[0] * 14, self.account, "all", "smp",
-            self.cores, task, 3600, 0, 0, f"-l gpu={self.gpus},h_vmem={4096 / self.cores}M", 0, "NONE", 0, 0, 0]))
+            self.cores, task, 3600, 0, 0, f"-l gpu={self.gpus},h_vmem={4096 / self.cores}M", 0, "NONE", 0, 0,
+            0]))
 
     def lsf(self, task=0):
-        return (f'"JOB_FINISH" "10.1" {self.end} {self.id} 1000 0 1 {self.submit} 0 0 {self.start} "{self.user}" '
-                f'"{self.queue}" "rusage[mem=4096:ngpus_physical={self.gpus}]" "" "" "login" "dir" "" "" "" "f" '
-                f'1 "n9" 1 "{self.cores}*n1" {32 if self.failed else 64} 1.0 "{self.name}" "echo ""a b""" '
-                f'3000.0 600.0 {"0 " * 17}"" "{self.account}" 0 1 "" "" {task} 1048576 0 "" "" "" "" 0 "" 0')
+        return (f'"JOB_FINISH" "10.1" {self.end} {self.id} 1000 0 1 {self.submit} 0 0 {self.start} '
+                f'"{self.user}" "{self.queue}" "rusage[mem=4096:ngpus_physical={self.gpus}]" "" "" "login" '
+                f'"dir" "" "" "" "f" 1 "n9" 1 "{self.cores}*n1" {32 if self.failed else 64} 1.0 '
+                f'"{self.name}" "echo ""a b""" 3000.0 600.0 {"0 " * 17}"" "{self.account}" 0 1 "" "" '
+                f'{task} 1048576 0 "" "" "" "" 0 "" 0')
 
     def swf(self):
         return (f"{self.id} {self.submit - 1} {self.wait} {self.wall} {self.cores} {3600 / self.cores} "
-                f"{1048576 / self.cores} 1 -1 {4194304 / self.cores} {int(not self.failed)} 7 8 -1 9 -1 -1 -1")
+                f"{1048576 / self.cores} 1 -1 {4194304 / self.cores} {int(not self.failed)} "
+                "7 8 -1 9 -1 -1 -1")
 
 
 OPENINGS = {"slurm": HEADER, "pbs": "", "gridengine": "# Version: 8.1.9\n", "lsf": "",
@@ -90,7 +94,7 @@ class Usage:
         return self.ferry("usage", *args, **options)
 
     def take(self, log, *options):
-        """Imports text or bytes from standard input. Returns how many jobs were added, known and unreadable."""
+        """Imports text or bytes. Returns how many jobs were added, known and unreadable."""
         data = log if isinstance(log, bytes) else log.encode()
         found = json.loads(self("import", "-", "--json", "--timezone", "UTC", *options, stdin=data).out)
         return found["added"], found["known"], found["unreadable"]

@@ -25,7 +25,8 @@ class Dashboard:
     def __init__(self, ferry, *options):
         self.ferry = ferry
         self.server = ferry.background("web", "--port", 0, *options)
-        found = ferry.until(lambda: re.match(r"(http://127\.0\.0\.1:(\d+))/\?token=(\w+)\n", self.server.text()),
+        found = ferry.until(lambda: re.match(r"(http://127\.0\.0\.1:(\d+))/\?token=(\w+)\n",
+                                             self.server.text()),
                             "the dashboard's address")
         self.url, self.origin, self.port, self.token = found[0].strip(), found[1], int(found[2]), found[3]
         self.cookie = f"ferry-{self.port}={self.token}"
@@ -52,7 +53,8 @@ class Dashboard:
         return answer.json()
 
     def await_value(self, path, condition):
-        return self.ferry.until(lambda: condition(value := self.get(path)) and [value], f"a change in {path}")[0]
+        return self.ferry.until(lambda: condition(value := self.get(path)) and [value],
+                                f"a change in {path}")[0]
 
     def post(self, path, status=200, **wishes):
         answer = self.request("/api/" + path, "POST", json.dumps(wishes), Origin=self.origin)

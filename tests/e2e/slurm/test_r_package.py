@@ -54,7 +54,8 @@ def test_an_r_that_the_kernel_ends_before_the_worker_looks_ran_out_of_memory(fer
     ferry.write("blind.sh", """
         worker=$(ps -o ppid= -p "$1")
         kill -STOP $worker
-        { while [[ $(ps -o stat= -p "$1") == [RSD]* ]]; do sleep 0.1; done; kill -CONT $worker; } &>/dev/null &
+        exec &>/dev/null
+        { while [[ $(ps -o stat= -p "$1") == [RSD]* ]]; do sleep 0.1; done; kill -CONT $worker; } &
     """)
     found = r("""
         fit <- function(i) {

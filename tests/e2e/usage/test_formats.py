@@ -33,13 +33,15 @@ def test_every_sample_gives_its_expected_totals(usage, kind):
 def test_a_job_has_all_its_figures(usage, kind):
     job = Job(7, cores=8, gpus=2, failed=True)
     assert usage.take(log_of([job], kind)) == (1, 0, 0)
-    names = ("7", "8", None, "9") if kind == "swf" else ("ann", None if kind == "lsf" else "lab", "grant", "short")
+    names = ("7", "8", None, "9") if kind == "swf" else ("ann", None if kind == "lsf" else "lab", "grant",
+                                                         "short")
     assert usage.query("SELECT user, unix_group, account, queue FROM jobs") == [names]
     assert usage.query("SELECT cluster, state, submitted, started, ended, wait_seconds, wall_seconds, cores, "
                        "gpus, mem_asked_bytes FROM jobs") == [
         (kind, "failed", job.submit, job.start, job.end, 30, 600, 8, 0 if kind == "swf" else 2, 4 << 30)]
     total = usage.total()
-    assert (total["cpu_efficiency"], total["memory_efficiency"]) == ((None,) * 2 if kind == "slurm" else (0.75, 0.25))
+    assert (total["cpu_efficiency"], total["memory_efficiency"]) == ((None,) * 2
+                                                                     if kind == "slurm" else (0.75, 0.25))
 
 
 @each_kind
@@ -51,7 +53,8 @@ def test_a_log_is_read_however_it_was_saved(usage, kind):
              gzip.compress(text[:half].encode()) + gzip.compress(text[half:].encode())]
     for index, form in enumerate(forms):
         assert usage.take(form, "--cluster", index) == (2, 0, 0), form
-    assert usage.query("SELECT DISTINCT name FROM jobs WHERE job LIKE '1%'") == [(None if kind == "swf" else "café",)]
+    name = None if kind == "swf" else "café"
+    assert usage.query("SELECT DISTINCT name FROM jobs WHERE job LIKE '1%'") == [(name,)]
 
 
 @each_kind
@@ -61,11 +64,12 @@ def test_unreadable_lines_are_shown_and_the_rest_is_kept(ferry, usage, kind):
     result = usage("import", ferry.write("log", text), "--json")
     assert f"log:{line}: " in result.err and "1 unreadable line" in result.err
     [log] = json.loads(result.out)["logs"]
-    assert (log["format"], log["added"], [one["line"] for one in log["unreadable_lines"]]) == (kind, 2, [line])
+    assert (log["format"], log["added"], [one["line"] for one in log["unreadable_lines"]]) == (kind, 2,
+                                                                                               [line])
 
 
-@pytest.mark.parametrize("kind, separator, needed", [("slurm", "|", 11), ("gridengine", ":", 35), ("swf", " ", 12),
-                                                     ("lsf", " ", 27)])
+@pytest.mark.parametrize("kind, separator, needed",
+                         [("slurm", "|", 11), ("gridengine", ":", 35), ("swf", " ", 12), ("lsf", " ", 27)])
 def test_a_row_may_lack_what_counting_does_not_need(usage, kind, separator, needed):
     def row(job, count):
         return separator.join(getattr(Job(job), kind)().split(separator)[:count]) + "\n"
@@ -82,7 +86,8 @@ def test_sacct_steps_give_a_jobs_memory(usage):
                       "6|RUNNING|00:10|1|1|1Gc|00:00:00|||\n"
                       "6.0|COMPLETED|00:05|1|1||00:00:00|3G|1|\n") == (1, 0, 0)
     total = usage.total()
-    assert [total[key] for key in ("cancelled", "failed", "cpu_efficiency", "memory_efficiency")] == [1, 0, 0.5, 0.25]
+    assert [total[key]
+            for key in ("cancelled", "failed", "cpu_efficiency", "memory_efficiency")] == [1, 0, 0.5, 0.25]
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -96,7 +101,8 @@ def test_a_job_name_may_hold_the_separator(usage, header):
 
 @pytest.mark.parametrize("name", ["fit", "zcat|sort", "new\nline", "a|\n\nb"])
 def test_free_text_in_several_columns_moves_no_other(usage, name):
-    texts = [("", ""), ("sky|cascade", "sbatch"), ("", f"sbatch -J {name} --wrap for\n  echo  jobid $ID | wc\ndone")]
+    texts = [("", ""), ("sky|cascade", "sbatch"),
+             ("", f"sbatch -J {name} --wrap for\n  echo  jobid $ID | wc\ndone")]
     log = "JobID|JobName|User|Account|Constraints|State|Elapsed|SubmitLine|NCPUS|MaxRSS\n" + "".join(
         f"{job}|{name}|ann|lab|{wish}|COMPLETED|10:00|{line}|4|\n" for job, (wish, line) in enumerate(texts)
         if job != 1 or "|" not in name)  # with nothing of a known kind between them, either could hold it
@@ -106,7 +112,8 @@ def test_free_text_in_several_columns_moves_no_other(usage, name):
 
 
 def test_a_short_row_is_not_joined_to_what_follows(ferry, usage):
-    log = "JobID|JobName|State|Elapsed|Partition|Account\n1|a|FAILED|01:00\nJobID|State\n2|b|FAILED|01:00\noops\n"
+    log = ("JobID|JobName|State|Elapsed|Partition|Account\n1|a|FAILED|01:00\n"
+           "JobID|State\n2|b|FAILED|01:00\noops\n")
     result = usage("import", ferry.write("log", log))
     assert usage.total()["jobs"] == 2 and "log:3: " in result.err and "log:5: " in result.err
     assert "no core-hours" in result.err
@@ -114,7 +121,8 @@ def test_a_short_row_is_not_joined_to_what_follows(ferry, usage):
 
 def test_the_records_of_a_parallel_jobs_tasks_are_pointed_out(ferry, usage):
     log = Job(1).gridengine().replace(":0:NONE:", ":0:1.node5:") + "\n" + Job(1).gridengine() + "\n"
-    advice = usage("import", ferry.write("FILE", log), "--database", "all").err.partition("out: ")[2].splitlines()[0]
+    advice = usage("import", ferry.write("FILE", log), "--database",
+                   "all").err.partition("out: ")[2].splitlines()[0]
     ferry.shell("sh", "-c", advice.replace("ferry", str(ferry.program)))
     assert usage.total()["jobs"] == 1
 
@@ -122,7 +130,8 @@ def test_the_records_of_a_parallel_jobs_tasks_are_pointed_out(ferry, usage):
 @pytest.mark.parametrize("separator", ",;\t")
 def test_a_dump_that_a_spreadsheet_has_saved(usage, separator):
     rows = [line.split("|") for line in log_of([Job(1, gpus=3)]).splitlines()]
-    assert usage.take("".join(separator.join(f'"{cell}"' for cell in row) + "\n" for row in rows)) == (1, 0, 0)
+    assert usage.take("".join(separator.join(f'"{cell}"' for cell in row) + "\n" for row in rows)) == (1, 0,
+                                                                                                       0)
     assert usage.total()["gpu_seconds"] == 1800
 
 

@@ -13,7 +13,8 @@ def test_a_pull_takes_only_what_is_new_also_after_rotation(ferry, usage):
     log = ferry.work / "logs/accounting"
     ferry.configure("local", accounting_log=str(log))
     assert "accounting_log" in usage("import", "--on", "local", code=3).err
-    text = log_of([Job(number, user="bo" if number == 3 else "ann") for number in range(1, 9001)], "gridengine")
+    text = log_of([Job(number, user="bo" if number == 3 else "ann") for number in range(1, 9001)],
+                  "gridengine")
     ferry.write(log, text[:-20])
     assert pull("--user", "bo") == (1, 0, 0)
     assert [pull(), pull()] == [(8998, 1, 0), (0, 0, 0)]

@@ -17,7 +17,8 @@ def random_jobs(seed):
     """Around a day of 23 hours and the end of a month."""
     chance = random.Random(seed)
     return [Job(number, start=moment("2025-02-25") + chance.randrange(20 * 86_400),
-                wall=int(chance.lognormvariate(8, 2.5)) % 900_000 + 1, cores=chance.choice([1, 2, 3, 4, 5, 64]),
+                wall=int(chance.lognormvariate(8, 2.5)) % 900_000 + 1,
+                cores=chance.choice([1, 2, 3, 4, 5, 64]),
                 user=f"u{chance.randrange(9)}", group=f"g{chance.randrange(3)}", queue=chance.choice("ab"),
                 account=f"a{chance.randrange(4)}", wait=int(chance.lognormvariate(3, 4)) % 10 ** 6,
                 gpus=chance.randrange(3), failed=chance.random() < 0.2) for number in range(1, 500 + seed)]
@@ -32,7 +33,8 @@ def expected(jobs, first=0, last=2 ** 32):
         "wall_seconds": sum(seconds for _, seconds in spent),
         "core_seconds": sum(seconds * job.cores for job, seconds in spent),
         "gpu_hours": sum(seconds * job.gpus for job, seconds in spent) / 3600,
-        **{name: statistic([getattr(job, field) for job in ended]) if ended else None for name, statistic, field in [
+        **{name: statistic([getattr(job, field) for job in ended]) if ended else None for name, statistic,
+           field in [
             ("mean_wait_seconds", mean, "wait"), ("median_wait_seconds", median, "wait"),
             ("mean_wall_seconds", mean, "wall"), ("mean_cores", mean, "cores")]}}, abs=1e-5)
 
@@ -85,7 +87,8 @@ def test_periods_and_values_filter(usage, key):
 def test_idle_days_are_shown_and_jobs_with_no_date_are_not_lost(usage):
     usage.take(log_of([Job(1), Job(2, start=Job.start + 2 * 86_400)]))
     usage.take("JobID|State|Elapsed\n3|FAILED|01:00\n")
-    assert usage.column("jobs", "--by", "day") == {"2025-03-01": 1, "2025-03-02": 0, "2025-03-03": 1, "(unknown)": 1}
+    assert usage.column("jobs", "--by", "day") == {"2025-03-01": 1, "2025-03-02": 0, "2025-03-03": 1,
+                                                   "(unknown)": 1}
     assert "1 job with no date" in usage("report", "--period", "2025").err
     assert usage.total("--user", "(unknown)")["jobs"] == 1
 
@@ -94,7 +97,8 @@ def test_departments_and_faculties_come_from_a_table(ferry, usage):
     usage.take(log_of([Job(1), Job(2, user="bo"), Job(3, user="cy", account="other"),
                        Job(4, user="di", account="other", group="none")]))
     assert "--map" in usage("report", "--by", "faculty", code=2).err
-    table = "\ufeffUser;Account;Group;Department;Faculty\r\nann;;;Génie;Arts\r\n;grant;;Chem;Science\r\n;;lab;Chem;\r\n"
+    table = ("\ufeffUser;Account;Group;Department;Faculty\r\n"
+             "ann;;;Génie;Arts\r\n;grant;;Chem;Science\r\n;;lab;Chem;\r\n")
     people = "--map", ferry.write("people.csv", table)
     assert usage.column("jobs", "--by", "department", *people) == {"Chem": 2, "Génie": 1, "(unknown)": 1}
     ferry.write(ferry.user_settings.with_name("departments.csv"), table)
@@ -113,7 +117,8 @@ def test_names_stay_text_in_a_spreadsheet_and_on_a_terminal(usage):
     assert (rows[0]["core_hours"], rows[0]["cpu_efficiency"]) == ("2", "")
     assert set(usage.column("jobs")) == set(guarded + plain)
     table = usage("report").out
-    assert "\x1b" not in table and re.search(r"(?m)^total +16 +16 +32\.0 +0 +30s +30s +10m +12\.0 +0 +- +-$", table)
+    assert "\x1b" not in table and re.search(r"(?m)^total +16 +16 +32\.0 +0 +30s +30s +10m +12\.0 +0 +- +-$",
+                                             table)
 
 
 def test_an_empty_store_and_a_slip_say_what_to_do(usage):

@@ -27,13 +27,15 @@ def test_a_log_that_grows_from_anywhere_counts_each_job_once(ferry, usage, kind)
     usage.store.unlink()
     usage("import", ferry.write("whole", text))
     assert usage.total() == total
-    assert [row[1:] for row in usage.query("SELECT * FROM jobs ORDER BY ended, cores")] == [row[1:] for row in grown]
+    assert [row[1:] for row in usage.query("SELECT * FROM jobs ORDER BY ended, cores")] == [row[1:]
+                                                                                            for row in grown]
 
 
 def test_a_record_that_tells_more_takes_the_stored_ones_place(usage):
     poor = f"JobID|State|End|ElapsedRaw|NCPUS\n1|COMPLETED|{Job(1).end}|600|12\n"
     assert "no column User" in usage("import", "-", stdin=poor.encode()).err
-    assert usage.take(log_of([Job(1, gpus=1)]) + poor + log_of([Job(1, gpus=1)]), "--cluster", "hpc") == (0, 3, 0)
+    assert usage.take(log_of([Job(1, gpus=1)]) + poor + log_of([Job(1, gpus=1)]), "--cluster",
+                      "hpc") == (0, 3, 0)
     assert usage.column("gpu_seconds", "--cluster", "hpc") == usage.column("gpu_seconds") == {"ann": 600}
     assert usage.query("SELECT cluster, user FROM jobs") == [("hpc", "ann")]
 
@@ -52,7 +54,8 @@ def test_overlapping_dumps_in_any_order_give_the_same_jobs(usage):
     seen = set()
     for share in 40_000, 70_000, 80_000:
         part = chance.sample(range(len(jobs)), share)
-        assert usage.take(log_of(jobs[number] for number in part)) == (len({*part} - seen), len({*part} & seen), 0)
+        assert usage.take(log_of(jobs[number] for number in part)) == (len({*part} - seen),
+                                                                       len({*part} & seen), 0)
         seen.update(part)
     assert usage.query("SELECT count(DISTINCT ended), count(*) FROM jobs") == [(80_000, 80_000)]
 
@@ -74,7 +77,8 @@ def test_a_job_is_known_in_other_columns_and_zones(usage):
     usage.take(HEADER + Job(1).slurm("Asia/Kolkata") + "\n", "--timezone", "Asia/Kolkata")
     assert usage.take(HEADER + Job(1).slurm("Asia/Kolkata") + "\n") == (0, 1, 0)
     assert usage.take(log_of([Job(1)])) == (0, 1, 0)
-    assert usage.take(f"Elapsed|End|JobID|State|AllocTRES\n10:00|{Job(1).end}|1|COMPLETED|cpu=12\n") == (0, 1, 0)
+    assert usage.take(f"Elapsed|End|JobID|State|AllocTRES\n10:00|{Job(1).end}|1|COMPLETED|cpu=12\n") == (0, 1,
+                                                                                                         0)
 
 
 def test_clusters_are_kept_apart_and_one_can_be_forgotten(usage):
@@ -113,7 +117,8 @@ def test_an_interrupted_import_leaves_the_store_as_it_was(ferry, usage, how):
 
 
 def test_imports_on_one_host_take_turns(ferry, usage):
-    logs = [ferry.write(f"log{first}", log_of(map(Job, range(first, first + 3000)))) for first in (1, 2001, 4001)]
+    logs = [ferry.write(f"log{first}", log_of(map(Job, range(first, first + 3000))))
+            for first in (1, 2001, 4001)]
     assert [one.finish() for one in [ferry.background("usage", "import", log) for log in logs]] == [0, 0, 0]
     assert usage.total()["jobs"] == 7000
 
@@ -137,7 +142,8 @@ def test_a_full_disk_loses_nothing(ferry, usage):
     ferry.write("many", log_of(map(Job, range(2, 40_000))))
     result = ferry.shell("unshare", "--mount", "sh", "-c", """
         mkdir small && mount -t tmpfs -o size=2m none small && "$0" usage import few --database small/u &&
-        ! "$0" usage import many --database small/u && "$0" usage report --database small/u --csv""", ferry.program)
+        ! "$0" usage import many --database small/u && "$0" usage report --database small/u --csv""",
+                         ferry.program)
     assert "free some space" in result.err and "\nann,1,1," in result.out
 
 
@@ -171,8 +177,10 @@ def test_a_stored_usage_database_opens_whole(ferry, usage, stored):
     shutil.copy(stored / "usage.sqlite.gz", ferry.folder(usage.store.parent))
     ferry.shell("gunzip", f"{usage.store}.gz")
     total = usage.total()
-    assert [total[key] for key in ("jobs", "core_seconds", "gpu_seconds", "failed", "median_wait_seconds")] == [
+    assert [total[key]
+            for key in ("jobs", "core_seconds", "gpu_seconds", "failed", "median_wait_seconds")] == [
         5, 36_000, 4800, 5, 30]
     assert usage.column("jobs", "--by", "day") == {"2025-03-01": 5}
     for number, kind in enumerate(OPENINGS, 1):
-        assert usage.take(log_of([Job(number), Job(9, start=moment("2026-01-01") + number)], kind)) == (1, 1, 0)
+        assert usage.take(log_of([Job(number), Job(9, start=moment("2026-01-01") + number)], kind)) == (1, 1,
+                                                                                                        0)

@@ -69,7 +69,7 @@ def test_bad_requests_are_refused_and_it_goes_on(ferry, dashboard):
             assert server.request("/api/runs/1/resume", "POST", **options).status in (400, 413)
     for body in "[", "[]", '{"mem": 4}', '{"notify": "touch x"}', '{"mem": "--yes"}':
         assert server.request("/api/runs/1/resume", "POST", body).status == 400
-    for path in "/../../etc/passwd", "/api/runs/2", "/api/runs/--all/map", "/api/runs/1/x", "/api/graph?run=-o":
+    for path in "/../ferry", "/api/runs/2", "/api/runs/--all/map", "/api/runs/1/x", "/api/graph?run=-o":
         assert server.request(path).status == 404
     assert "has no task 9" in server.get("runs/1/tasks/9", 400)["error"]
     assert "faculty" in server.get("usage?by=%3Cb%3E", 400)["next"]
@@ -102,14 +102,16 @@ def test_looking_changes_nothing_even_where_a_command_would_repair(ferry, dashbo
 
 
 def test_a_runs_parts_and_its_buttons(ferry, dashboard):
-    probe = ferry.probe('case $FERRY_TASK in 2|5) [[ -e mended ]] || { echo "bad $1" >&2; exit 4; };; 7) gate;; esac')
+    probe = ferry.probe('case $FERRY_TASK in 2|5) [[ -e mended ]] || { echo "bad $1" >&2; exit 4; };;'
+                        " 7) gate;; esac")
     ferry.detach(probe.script, "--each", "i=1..7", "--keep-going")
     server = dashboard()
     found = server.await_value("runs/1/map", lambda map_: tasks_in(map_["done"]) == [1, 3, 4, 6] and tasks_in(
         map_["failed"]) == [2, 5] and map_["running"])
     assert (found["total"], tasks_in(found["running"])) == (7, [7])
     [group] = server.get("runs/1/failures")["groups"]
-    assert group == {"count": 2, "tasks": "2,5", "first": 2, "params": "i=2", "reason": "exit", "exit_code": 4,
+    assert group == {"count": 2, "tasks": "2,5", "first": 2, "params": "i=2", "reason": "exit",
+                     "exit_code": 4,
                      "last_errors": ["bad 2"]}
     workers = server.get("runs/1/workers")["workers"]
     assert [sum(worker[key] for worker in workers) for key in ("done", "failed")] == [4, 2]
@@ -136,13 +138,15 @@ def test_a_log_is_followed_from_its_end(ferry, dashboard):
     probe.open()
     ferry("wait", 1)
     rest = server.get(f"runs/1/tasks/1?attempt={first['attempt']}&from={first['from']}")
-    assert (text(rest, "output"), text(rest, "errors"), rest["task"]["state"]) == (b"\xa9task 1\n", b"oh\n", "done")
+    assert (text(rest, "output"), text(rest, "errors"), rest["task"]["state"]) == (b"\xa9task 1\n", b"oh\n",
+                                                                                   "done")
 
 
 def test_usage_is_served_with_the_servers_own_options(ferry, dashboard, usage):
     usage.take(log_of([Job(1), Job(2, user="--by=day & co")]), "--database", "lab.sqlite")
-    server = dashboard("--database", "lab.sqlite", "--map", ferry.write("map.csv", "group,faculty\nlab,Arts\n"))
-    [row] = server.get("usage?by=faculty&user=--by%3Dday+%26+co&map=/etc/passwd&database=x")["rows"]
+    server = dashboard("--database", "lab.sqlite", "--map",
+                       ferry.write("map.csv", "group,faculty\nlab,Arts\n"))
+    [row] = server.get("usage?by=faculty&user=--by%3Dday+%26+co&map=other.csv&database=x")["rows"]
     assert (row["key"], row["jobs"]) == ("Arts", 1)
     assert server.settled("/api/usage.csv?by=queue").body.splitlines()[1].startswith(b"short,2,")
 
@@ -150,7 +154,7 @@ def test_usage_is_served_with_the_servers_own_options(ferry, dashboard, usage):
 @pytest.fixture
 def stuck_scheduler(ferry):
     """Its commands answer, with nothing, only once the file `freed` exists."""
-    script = f'#!/bin/sh\necho "$*" >>{ferry.work}/asked\nuntil [ -e {ferry.work}/freed ]; do sleep 0.1; done\n'
+    script = f'#!/bin/sh\ncd {ferry.work}\necho "$*" >>asked\nuntil [ -e freed ]; do sleep 0.1; done\n'
     for name in "sbatch", "scontrol", "squeue", "sshare":
         ferry.write(ferry.bin / name, script, executable=True)
 
@@ -158,11 +162,12 @@ def stuck_scheduler(ferry):
 def test_a_slow_cluster_or_client_holds_up_no_other_page(ferry, stuck_scheduler):
     ferry.run("--", "true")
     server = Dashboard(ferry)
+    rest = f" HTTP/1.1\r\nHost: localhost\r\nCookie: {server.cookie}\r\n\r\n"
     with contextlib.ExitStack() as stack, ThreadPoolExecutor(12) as pool:
-        for start in ["GET /ap"] * 20 + [f"GET /app.js?token={server.token} HTTP/1.1\r\nHost: localhost\r\n\r\n" * 9]:
+        for start in ["GET /ap"] * 20 + [f"GET /app.js{rest}" * 9]:
             stack.enter_context(socket.create_connection(("127.0.0.1", server.port))).sendall(start.encode())
         with socket.create_connection(("127.0.0.1", server.port)) as impatient:
-            impatient.sendall(f"GET /api/queue?on=slurm&token={server.token} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            impatient.sendall(f"GET /api/queue?on=slurm{rest}".encode())
         slow = [f"/api/{name}?on=slurm" for name in ("capacity", "queue", "share")] * 4
         assert {answer.status for answer in pool.map(server.request, slow)} == {202}
         assert server.get("runs/1")["state"] == server.get("runs?on=local")[0]["state"] == "done"
