@@ -54,7 +54,7 @@ std::string to_dot(const Graph& graph) {
 
 // Empty for the text itself.
 std::string picture_kind(const std::string& path) {
-    const auto ending = lowercase(path.substr(path.rfind('.') + 1));
+    auto ending = lowercase(path.substr(path.rfind('.') + 1));
     if (ending == "dot" || ending == "gv") return {};
     if (ending != "svg" && ending != "png" && ending != "pdf")
         throw bad_input("-o: " + in_quotes(path) + " names no kind of picture",

@@ -29,7 +29,7 @@ EndedJob made_plausible(EndedJob job, bool is_cut) {
     if (job.wait >= UINT32_MAX) job.wait = -1;
     if (job.element >= UINT32_MAX) job.element = -1;
     if (job.gpus < 0 || job.gpus > UINT16_MAX) job.gpus = 0;
-    if (!(job.cpu_seconds >= 0 && job.cpu_seconds < 0x1p53)) job.cpu_seconds = -1;
+    if (!std::isfinite(job.cpu_seconds) || job.cpu_seconds < 0 || job.cpu_seconds > 0x1p53) job.cpu_seconds = -1;
     for (auto* amount : {&job.memory_asked, &job.memory_used}) {
         if (*amount > Bytes{1} << 60U) *amount = 0;
     }

@@ -33,7 +33,8 @@ struct Middle {
                 first = last;
                 rank = count / 2 - below;
             }
-            if ((below += counts.at(last)) > count / 2) break;
+            below += counts.at(last);
+            if (below > count / 2) break;
         }
     }
 

@@ -46,8 +46,8 @@ Routed change_run(const std::string& action, const Registration& run, const WebR
     if (action == "cancel") return question;
     question.words.emplace_back("--detach");
     const auto wishes = nlohmann::json::parse(request.body.empty() ? "{}" : request.body, nullptr, false);
-    const auto refusal = web_error(kBadRequest, "resume takes a JSON object with mem and time, or nothing",
-                                   R"({"mem": "6G", "time": "2h"})");
+    auto refusal = web_error(kBadRequest, "resume takes a JSON object with mem and time, or nothing",
+                             R"({"mem": "6G", "time": "2h"})");
     if (!wishes.is_object()) return refusal;
     for (const auto& [name, value] : wishes.items()) {
         if ((name != "mem" && name != "time") || !value.is_string()) return refusal;

@@ -16,7 +16,7 @@ Strings arrows_of(const std::vector<LinkedJob>& jobs) {
     graph.add_jobs("c", jobs);
     Strings arrows;
     for (const auto& [from, to, kind] : graph.edges)
-        arrows.push_back(from + " " + std::string(name_of(kind)) + " " + to);
+        arrows.push_back(join({from, std::string(name_of(kind)), to}, " "));
     return arrows;
 }
 

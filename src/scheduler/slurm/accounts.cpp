@@ -10,6 +10,9 @@ namespace {
 
 constexpr Seconds kLongestSpan = 64 * kDay;
 constexpr Bytes kModestAnswer = 8 * kMiB;
+constexpr const char* kColumns =
+    "--format=JobID,Cluster,User,Group,Account,Partition,State,Submit,Start,End,ElapsedRaw,NCPUS,AllocTRES,TotalCPU,"
+    "TRESUsageInTot,JobName";
 constexpr const char* kDate = "%Y-%m-%dT%H:%M:%S";
 
 }  // namespace
@@ -23,8 +26,7 @@ std::string tell_ended(const Inquiry& inquiry, const EndedWish& wish, const Give
                   "--duplicates",
                   "--noconvert",
                   "--state=BF,CA,CD,DL,F,NF,OOM,PR,TO",
-                  "--format=JobID,Cluster,User,Group,Account,Partition,State,Submit,Start,End,ElapsedRaw,NCPUS,"
-                  "AllocTRES,TotalCPU,TRESUsageInTot,JobName",
+                  kColumns,
                   wish.users.empty() ? "--allusers" : "--user=" + join(wish.users, ",")};
     if (!wish.accounts.empty()) words.push_back("--accounts=" + join(wish.accounts, ","));
     const auto date = [&](Seconds moment) { return time_from_now(moment - calendar_time(), kDate); };
