@@ -112,7 +112,15 @@ std::string CommandScheduler::user_name() const {
 }
 
 Inquiry CommandScheduler::inquiry() const {
-    return {[this](const Strings& words) { return ask(words); }, user_name(), calendar_time()};
+    // Its commands change nothing, so none need outlive whoever asked.
+    const auto ask_for_now = [this](const Strings& words) {
+        return run_command({.words = words,
+                            .environment = asker_,
+                            .folder = "/",
+                            .timeout = setup_.site.command_timeout,
+                            .ends_with_parent = true});
+    };
+    return {ask_for_now, user_name(), calendar_time()};
 }
 
 Listing CommandScheduler::failure_of(const std::string& command, const CommandResult& result) {

@@ -16,7 +16,7 @@ namespace {
 // A browser opens only six connections, so no look may keep one for long.
 constexpr Seconds kPatience = 0.7;
 constexpr Seconds kKeptForCollection = 5;
-constexpr Seconds kErrorLasts = 5;
+constexpr Seconds kErrorLasts = 30;  // at most
 constexpr Seconds kLongestLook = 3 * kMinute;
 constexpr Seconds kLongestChange = kHour;
 constexpr double kRestFactor = 3;     // a look that is costly is taken that much less often

@@ -1,10 +1,12 @@
 #include "web/server.hpp"
 
 #include <event2/buffer.h>
+#include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <event2/http.h>
 #include <event2/listener.h>
 #include <fmt/core.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "util/clock.hpp"
@@ -22,6 +24,7 @@ constexpr unsigned kFirstUsualPort = 21'000;
 constexpr unsigned kUsualPorts = 1'000;
 constexpr ev_ssize_t kLongestHeaders = 32 * kKiB;
 constexpr ev_ssize_t kLongestBody = 4 * kKiB;
+constexpr std::size_t kMostUnread = 64 * kKiB;
 constexpr int kIdleSeconds = 20;
 
 constexpr std::pair<const char*, const char*> kHeaders[] = {
@@ -52,6 +55,7 @@ WebRequest request_from(evhttp_request* raw) {
                        .fetch_mode = header("Sec-Fetch-Mode").value_or(""),
                        .cookies = header("Cookie").value_or("")};
     const auto decoded = [](std::string_view text) {
+        if (contains(text, "%00")) return std::string(text);  // no name holds one, and a command's word would end there
         const std::unique_ptr<char, void (*)(void*)> plain(evhttp_uridecode(std::string(text).c_str(), 1, nullptr),
                                                            free);
         return std::string(plain ? plain.get() : "");
@@ -75,6 +79,20 @@ void send(evhttp_request* raw, const WebAnswer& answer) {
     evhttp_send_reply(raw, answer.status, nullptr, nullptr);
 }
 
+// libevent's own limits miss requests that queue up behind an unread answer, and a chunk's size that never ends.
+bufferevent* bounded_connection(event_base* base, void* /*unused*/) {
+    auto* connection = bufferevent_socket_new(base, -1, 0);
+    const auto on_input = [](evbuffer* input, const evbuffer_cb_info* /*unused*/, void* own) {
+        if (evbuffer_get_length(input) <= kMostUnread) return;
+        const auto client = bufferevent_getfd(static_cast<bufferevent*>(own));
+        const linger reset{1, 0};
+        setsockopt(client, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+        shutdown(client, SHUT_RDWR);
+    };
+    if (connection != nullptr) evbuffer_add_cb(bufferevent_get_input(connection), on_input, connection);
+    return connection;
+}
+
 Listening listen_as_ordered(std::optional<unsigned> port) {
     try {
         return listen_on_loopback(port.value_or(kFirstUsualPort + geteuid() % kUsualPorts));
@@ -91,6 +109,7 @@ public:
         if (!base_ || !http_) throw SystemError("start the web server");
         evhttp_set_max_headers_size(http_.get(), kLongestHeaders);
         evhttp_set_max_body_size(http_.get(), kLongestBody);
+        evhttp_set_bevcb(http_.get(), bounded_connection, nullptr);
         evhttp_set_timeout(http_.get(), kIdleSeconds);
         evhttp_set_allowed_methods(http_.get(), UINT16_MAX);  // so that each is asked for its token
         evhttp_set_gencb(

@@ -31,6 +31,15 @@ const nameOf = one => one.ariaLabel ?? (one.labels?.[0] ?? one).innerText.trim()
 return [...document.querySelectorAll(`${arguments[0]} :is(${arguments[1]})`)]
     .find(one => nameOf(one) === arguments[2] && one.checkVisibility() && !one.disabled)
 """
+# If the page shifts under the pointer, the click does nothing, and is tried again.
+AIM = """
+const control = arguments[0]
+window.missed = true
+addEventListener("click", event => {
+    window.missed = !control.contains(event.target)
+    if (window.missed) { event.preventDefault(); event.stopPropagation() }
+}, {capture: true, once: true, signal: (window.aim = new AbortController()).signal})
+"""
 ROWS = """
 return [...document.querySelectorAll(`table[aria-label="${arguments[0]}"] tr`)]
     .map(row => [...row.cells].map(cell => cell.innerText.trim()))
@@ -186,7 +195,16 @@ class Page:
         self.until(attempt, f"the control {name!r}")
 
     def click(self, name, within="body"):
-        self._use("a, button, summary, label", name, within, lambda control: control.click())
+        def press(control):
+            self.js(AIM, control)
+            try:
+                control.click()
+            finally:
+                missed = self.js("window.aim?.abort(); return window.missed")
+            if missed:
+                raise exceptions.ElementClickInterceptedException()
+
+        self._use("a, button, summary, label", name, within, press)
 
     def type(self, name, *keys):
         self._use("input", name, "body", lambda control: control.send_keys(*keys))
@@ -196,6 +214,7 @@ class Page:
 
     def click_at(self, selector, x, y):
         """At so many pixels from an element's top left corner."""
+        self.await_loaded()
         left, top = self.js("""arguments[0].scrollIntoView({block: "center"})
                                const box = arguments[0].getBoundingClientRect()
                                return [box.left, box.top]""", self.element(selector))

@@ -27,8 +27,8 @@ def test_one_failure_among_a_million_tasks_is_seen_and_reached_by_keyboard(ferry
 
     page.element(MAP).send_keys("f")
     page.await_text("10 done, 1 failed, 1 running", labelled("Tasks"))
-    while "A square is" in page.text(labelled("Tasks")):
-        page.press("f", Keys.ENTER)
+    page.until(lambda: "A square is" not in page.text(labelled("Tasks")) or page.press("f", Keys.ENTER),
+               "a square for each task")
     page.press("f")
     page.await_text("Task 7: failed")
     page.press(Keys.ENTER)

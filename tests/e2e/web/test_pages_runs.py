@@ -145,3 +145,18 @@ def test_a_run_that_does_not_exist_is_an_error_with_a_way_out(dashboard, page):
     page.await_text("99", "[role=alert]")
     page.click("All runs")
     page.await_text("No runs yet")
+
+
+def test_a_page_follows_a_resume_from_the_terminal(ferry, dashboard, page):
+    ferry.write("fit.sh", r"test -e mended || { printf '5%%\r\033[31mbroken\033[0m\n' >&2; kill -ABRT $$; }")
+    ferry.run("fit.sh", "--name", "reconstruction", code=1)
+    page.resize(900, 900)
+    page.enter(dashboard())
+    page.await_text("reconstruction")
+    assert page.js("return arguments[0].getClientRects().length", page.element('a[href="/runs/1"]')) == 1
+    page.click("reconstruction")
+    page.await_text("killed by signal 6", labelled("Failures"))
+    assert page.text(f"{labelled('Failures')} article pre") == "broken"
+    ferry.write("mended", "")
+    ferry("resume", 1)
+    page.await_figures("Progress", Done="1", Failed="0")

@@ -5,13 +5,13 @@ import json
 
 import pytest
 
+from harness.accounting import SAMPLES, Job, log_of
 from harness.browser import labelled
-from harness.client import PROJECT
 
 pytest_plugins = ["harness.browser"]
 
 # 18,239 jobs of 69 users, from October to December 1993.
-LOG = PROJECT.parent / "shared/samples/accounting/swf/NASA-iPSC-1993-3.1-cln.swf"
+LOG = SAMPLES / "swf/NASA-iPSC-1993-3.1-cln.swf"
 
 
 @pytest.fixture
@@ -98,3 +98,10 @@ def test_what_is_shown_is_exported(ferry, imported, dashboard, page):
     page.element("#trend canvas")
     page.click("PNG")
     assert page.downloaded("usage-by-day.png").startswith(b"\x89PNG")
+
+
+def test_a_period_in_which_no_job_ends_has_its_hours(usage, dashboard, page):
+    usage.take(log_of([Job(1, wall=10 * 86_400)]))
+    page.enter(dashboard("--timezone", "UTC"), "/usage?from=2025-03-02&to=2025-03-03&by=day")
+    page.await_column("Usage by day", "Core-hours", ["288", "288"])
+    page.element("#trend canvas")

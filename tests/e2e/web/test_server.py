@@ -77,6 +77,17 @@ def test_bad_requests_are_refused_and_it_goes_on(ferry, dashboard):
     assert ferry.column("attempts") == [1]
 
 
+@pytest.mark.parametrize("start, more", [
+    (b"", b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"),
+    (b"POST / HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n", b"1" * 40)],
+    ids=["unread", "chunk"])
+def test_a_client_that_never_stops_sending_is_cut_off(dashboard, start, more):
+    server = dashboard()
+    with socket.create_connection(("127.0.0.1", server.port), 60) as client, pytest.raises(ConnectionError):
+        client.sendall(start + more * 1_000_000)
+    assert server.request("/").status == 200
+
+
 def test_looking_changes_nothing_even_where_a_command_would_repair(ferry, dashboard):
     def files():
         return {path: path.stat().st_mtime_ns for path in ferry.home.rglob("*")}
@@ -147,7 +158,7 @@ def test_usage_is_served_with_the_servers_own_options(ferry, dashboard, usage):
     server = dashboard("--database", "lab.sqlite", "--map",
                        ferry.write("map.csv", "group,faculty\nlab,Arts\n"))
     [row] = server.get("usage?by=faculty&user=--by%3Dday+%26+co&map=other.csv&database=x")["rows"]
-    assert (row["key"], row["jobs"]) == ("Arts", 1)
+    assert (row["key"], row["jobs"], server.get("usage?user=%00")["rows"]) == ("Arts", 1, [])
     assert server.settled("/api/usage.csv?by=queue").body.splitlines()[1].startswith(b"short,2,")
 
 
@@ -175,3 +186,11 @@ def test_a_slow_cluster_or_client_holds_up_no_other_page(ferry, stuck_scheduler)
     ferry.write("freed", "")
     assert [server.get("queue?on=slurm")["jobs"] for _ in range(5)] == [[]] * 5
     assert ferry.read("asked").count("--states=PD,R") <= 2  # one of them is for the shares
+
+
+def test_no_question_outlives_the_server(ferry, stuck_scheduler):
+    server = Dashboard(ferry)
+    assert server.request("/api/queue?on=slurm").status == 202
+    ferry.until((ferry.work / "asked").exists, "the scheduler to be asked")
+    server.stop()
+    ferry.await_idle()

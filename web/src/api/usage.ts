@@ -3,6 +3,7 @@
 export interface Figures {
   jobs: number;
   users: number;
+  wall_seconds: number;
   core_hours: number;
   gpu_hours: number;
   median_wait_seconds: number | null;

@@ -5,6 +5,7 @@ import { counted, listed } from "../text/format";
 import { Answered, Warning } from "../ui/Answered";
 import { Card, Notes } from "../ui/Page";
 import { StateMark } from "../ui/State";
+import { asShown } from "./log/transcript";
 import { TaskLink } from "./TaskLink";
 import { useRunPart } from "./useRunPart";
 
@@ -20,7 +21,9 @@ function Cause({ group }: { group: FailureGroup }) {
           <TaskLink task={group.first}>{listed(`Log of task ${group.first}`, group.params)}</TaskLink>
         </Text>
       </Group>
-      {group.last_errors.length > 0 && <pre className="terminal">{group.last_errors.join("\n")}</pre>}
+      {group.last_errors.length > 0 && (
+        <pre className="terminal">{group.last_errors.map(asShown).join("\n")}</pre>
+      )}
       {group.count > 1 && <Notes notes={[`Tasks ${group.tasks.replaceAll(",", ", ")}`]} />}
     </Stack>
   );

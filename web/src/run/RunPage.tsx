@@ -17,7 +17,8 @@ import { WorkersCard } from "./WorkersCard";
 
 export function RunPage({ id }: { id: string }) {
   const [isOver, setOver] = useState(false);
-  const answer = useAnswer<Run>(`/api/runs/${encodeURIComponent(id)}`, { every: !isOver && 1000 });
+  // One that is over may yet be resumed or cleaned from a terminal.
+  const answer = useAnswer<Run>(`/api/runs/${encodeURIComponent(id)}`, { every: isOver ? 5000 : 1000 });
   const run = answer.data;
   if (run && run.over !== isOver) setOver(run.over);
 

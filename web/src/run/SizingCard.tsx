@@ -101,11 +101,14 @@ function Account({ report }: { report: Report }) {
       </SimpleGrid>
       <Text mt="xs">
         {core_hours.used !== null &&
-          `The tasks used ${hours(core_hours.used)} of the ${hours(core_hours.billed)} core-hours billed. `}
+          `The tasks used ${hours(core_hours.used)} of the ${hours(core_hours.billed)} core-hours that the jobs have held. `}
         {wait_seconds && `The median wait in the queue was ${span(wait_seconds.median)}. `}
         {next && (
           <>
-            Next time, ask for <Code fz="sm">{next}</Code>
+            Next time, ask for{" "}
+            <Code fz="sm" display="inline-block">
+              {next}
+            </Code>
           </>
         )}
       </Text>

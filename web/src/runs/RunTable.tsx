@@ -40,9 +40,9 @@ function Progress({ run: { tasks, state, waiting_reason } }: { run: Run }) {
 }
 
 const COLUMNS: Column<Run>[] = [
-  { title: "Run", cell: (run) => <Name run={run} /> },
+  { title: "Run", cell: (run) => <Name run={run} />, width: "24%" },
   { title: "State", cell: (run) => <State state={run.state} />, isDetail: true },
-  { title: "Tasks", cell: (run) => <Progress run={run} />, width: "42%" },
+  { title: "Tasks", cell: (run) => <Progress run={run} />, width: "30%" },
   { title: "Elapsed", cell: (run) => span(run.elapsed_seconds), isNumber: true, isDetail: true },
   { title: "Left", cell: (run) => span(run.seconds_left), isNumber: true, isDetail: true },
   { title: "Core-hours", cell: (run) => hours(run.billed_core_hours), isNumber: true, isDetail: true },

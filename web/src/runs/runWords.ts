@@ -7,7 +7,7 @@ const STOPS: Record<string, string> = {
   early_failures: "its first tasks all failed",
   budget: "it reached its budget",
   disk_full: "the disk is full",
-  dependency: "a run that it waited for did not succeed",
+  dependency: "a run that it waited for did not succeed. Resume that run first, and then this one",
   no_progress: "its workers kept ending without finishing a task",
   refused: "the scheduler refused its jobs",
 };
@@ -32,6 +32,7 @@ export function whyFailed({
   exit_code: number | null;
 }): string | null {
   if (reason === "exit") return `exited with status ${exit_code ?? "unknown"}`;
+  if (reason === "signal" && exit_code) return `killed by signal ${exit_code - 128}`;
   return reason && (FAILURES[reason] ?? stateInWords(reason));
 }
 

@@ -9,13 +9,13 @@ import { Meter } from "../ui/Bar";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Card } from "../ui/Page";
 import { Export } from "./Export";
-import { groupingIn, groupingsFor, measureIn, requestFor, stepInto } from "./view";
+import { groupingIn, groupingsFor, isIdle, measureIn, requestFor, stepInto } from "./view";
 
 const IN_OWN_ORDER = ["size", "month", "day"];
 
 function Breakdown({ usage: { by, rows, total } }: { usage: Usage }) {
   const { query, hrefWith } = useAddress();
-  if (total.jobs === 0)
+  if (isIdle(total))
     return <Text c="dimmed">No job matches. Choose a longer period, or a wider selection.</Text>;
 
   const measure = measureIn(query);

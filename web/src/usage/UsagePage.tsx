@@ -10,7 +10,7 @@ import { Figure, FirstStep, Page } from "../ui/Page";
 import { BreakdownCard } from "./BreakdownCard";
 import { PeriodPicker } from "./PeriodPicker";
 import { TrendCard } from "./TrendCard";
-import { filtersIn, measureIn, MEASURES, requestFor, stepBackTo } from "./view";
+import { filtersIn, isIdle, measureIn, MEASURES, requestFor, stepBackTo } from "./view";
 
 function Trail() {
   const { query, hrefWith } = useAddress();
@@ -108,7 +108,7 @@ export function UsagePage({ clusters }: { clusters: string[] }) {
           ) : (
             <>
               <Totals total={months.total} />
-              {months.total.jobs > 0 && months.first_day && <TrendCard months={months} />}
+              {!isIdle(months.total) && months.first_day && <TrendCard months={months} />}
               <BreakdownCard hasMap={months.has_map} />
             </>
           )

@@ -1,5 +1,5 @@
 // What the usage page shows, as its address holds it, and where a step down or up leads.
-import type { UsageRow } from "../api/usage";
+import type { Figures, UsageRow } from "../api/usage";
 import { addressOf, type Changes } from "../text/address";
 import { amount, compact, type Format, span } from "../text/format";
 import { periodOf } from "./periods";
@@ -29,6 +29,11 @@ export const MEASURES: [Measure, ...Measure[]] = [
   { key: "users", label: "Users", of: (row) => row.users, format: amount, brief: compact },
   { key: "wait", label: "Median wait", of: (row) => row.median_wait_seconds, format: span, brief: span },
 ];
+
+/** A job may run through a period in which none ends. */
+export function isIdle({ jobs, wall_seconds }: Figures): boolean {
+  return jobs === 0 && wall_seconds === 0;
+}
 
 export function measureIn(query: URLSearchParams): Measure {
   return MEASURES.find(({ key }) => key === query.get("measure")) ?? MEASURES[0];

@@ -22,6 +22,11 @@ function lastWriting(line: string): string {
   return line.slice(line.lastIndexOf("\r", end - 1) + 1, Math.min(end + 1, line.length));
 }
 
+/** One line, as a terminal would leave it. */
+export function asShown(line: string): string {
+  return lastWriting(line).replace(ESCAPES, "").replace(CONTROLS, "");
+}
+
 function bytesOf(base64: string): Uint8Array {
   return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 }
@@ -50,7 +55,7 @@ export class Transcript {
   passages(): Passage[] {
     const passages: Passage[] = [];
     for (const { stream, text } of this.lines) {
-      const line = `${text.replace(ESCAPES, "").replace(CONTROLS, "")}\n`;
+      const line = `${asShown(text)}\n`;
       const last = passages.at(-1);
       if (last?.stream === stream) last.text += line;
       else passages.push({ stream, text: line });
