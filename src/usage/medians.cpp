@@ -4,17 +4,18 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <span>
 
 namespace ferry {
 namespace {
 
-constexpr unsigned kClasses = 128;
+constexpr unsigned kClasses = 64;
 using ClassCounts = std::array<std::uint32_t, kClasses>;
 
-// Four for each power of two.
+// Two for each power of two.
 unsigned class_of(std::uint32_t value) {
-    const auto shift = static_cast<unsigned>(std::bit_width(value | 4U)) - 3;
-    return 4 * shift + (value >> shift);
+    const auto shift = static_cast<unsigned>(std::bit_width(value | 2U)) - 2;
+    return 2 * shift + (value >> shift);
 }
 
 // The classes that hold a row's two middle values, and all the values in them.
@@ -56,8 +57,9 @@ std::vector<std::optional<double>> Medians::find(std::size_t rows) const {
     std::vector<ClassCounts> counts(rows + 1);
     for (const auto& [row, value] : values_) {
         ++counts[row][class_of(value)];
-        ++counts[rows][class_of(value)];
     }
+    for (const auto& own : std::span(counts).first(rows))
+        std::ranges::transform(own, counts[rows], counts[rows].begin(), std::plus());
     std::vector<Middle> middles(counts.begin(), counts.end());
     for (const auto& [row, value] : values_) {
         middles[row].offer(class_of(value), value);

@@ -224,10 +224,10 @@ UsageReport report_usage(const std::string& store, UsageQuery query) {
     std::size_t count = 0;
     for (const auto& block : blocks) count += std::min<std::size_t>(block.jobs, kJobsInABlock);
     tabulation.expect(count);
-    std::vector<JobFigures> jobs;
     for (const auto& block : blocks) {
-        database.read_blob("ferry_figures", "packed", block.id, jobs);
-        for (const auto& job : jobs) tabulation.add(job);
+        database.scan_blob<JobFigures>("ferry_figures", block.id, [&](std::span<const JobFigures> jobs) {
+            for (const auto& job : jobs) tabulation.add(job);
+        });
     }
     tabulation.conclude(report);
     return report;

@@ -104,13 +104,17 @@ std::int64_t Database::number_from(const std::string& sql) const {
     return query.next_row() ? query.number(0) : 0;
 }
 
-void Database::read_bytes(const char* table, const char* column, std::int64_t row,
-                          const std::function<std::span<std::byte>(std::size_t)>& make_room) const {
+void Database::scan_bytes(const char* table, std::int64_t row, std::span<std::byte> room,
+                          const std::function<void(std::size_t)>& filled) const {
     sqlite3_blob* opened = nullptr;
-    check(sqlite3_blob_open(handle_.get(), "main", table, column, row, 0, &opened), name_);
+    check(sqlite3_blob_open(handle_.get(), "main", table, "packed", row, 0, &opened), name_);
     const std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)> blob(opened, sqlite3_blob_close);
-    const auto room = make_room(static_cast<std::size_t>(sqlite3_blob_bytes(opened)));
-    if (!room.empty()) check(sqlite3_blob_read(opened, room.data(), static_cast<int>(room.size()), 0), name_);
+    for (int offset = 0, size = sqlite3_blob_bytes(opened); offset < size;) {
+        const int length = std::min(size - offset, static_cast<int>(room.size()));
+        check(sqlite3_blob_read(opened, room.data(), length, offset), name_);
+        filled(static_cast<std::size_t>(length));
+        offset += length;
+    }
 }
 
 }  // namespace ferry

@@ -54,19 +54,27 @@ public:
     void run(const std::string& sql) const;
     [[nodiscard]] std::int64_t number_from(const std::string& sql) const;
 
+    // Of the column `packed`. Gives it in portions that stay in the processor's cache.
     template <class Element>
-    void read_blob(const char* table, const char* column, std::int64_t row, std::vector<Element>& into) const {
-        read_bytes(table, column, row, [&](std::size_t size) {
-            into.resize(size / sizeof(Element));
-            return std::as_writable_bytes(std::span(into));
-        });
+    void scan_blob(const char* table, std::int64_t row,
+                   const std::function<void(std::span<const Element>)>& visit) const {
+        std::vector<Element> portion(kPortion / sizeof(Element));
+        scan_bytes(table, row, std::as_writable_bytes(std::span(portion)),
+                   [&](std::size_t size) { visit(std::span(portion).first(size / sizeof(Element))); });
+    }
+
+    template <class Element>
+    void read_blob(const char* table, std::int64_t row, std::vector<Element>& into) const {
+        into.clear();
+        scan_blob<Element>(table, row, [&](auto portion) { into.insert(into.end(), portion.begin(), portion.end()); });
     }
 
 private:
     Database(const std::string& uri, int flags, std::string name);
-    void read_bytes(const char* table, const char* column, std::int64_t row,
-                    const std::function<std::span<std::byte>(std::size_t)>& make_room) const;
+    void scan_bytes(const char* table, std::int64_t row, std::span<std::byte> room,
+                    const std::function<void(std::size_t)>& filled) const;
 
+    static constexpr std::size_t kPortion = 65'536;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
     std::string name_;
 };

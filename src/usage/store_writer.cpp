@@ -51,8 +51,8 @@ std::uint64_t remove_from(const Database& store, const BlockBounds& old,
                           const std::function<bool(std::size_t, const JobFigures&)>& goes) {
     std::vector<JobFigures> figures;
     std::vector<JobMark> marks;
-    store.read_blob("ferry_figures", "packed", old.id, figures);
-    store.read_blob("ferry_marks", "packed", old.id, marks);
+    store.read_blob("ferry_figures", old.id, figures);
+    store.read_blob("ferry_marks", old.id, marks);
     BlockBounds bounds{.id = old.id, .numbers = old.numbers};
     auto remove = store.prepare("DELETE FROM jobs WHERE id = ?");
     for (std::size_t i = 0; i < figures.size(); ++i) {
@@ -137,7 +137,7 @@ std::uint64_t StoreWriter::drop_known(JobBatch& batch) {
                 std::tuple(batch.dump, block.replaced, block.bounds.jobs - std::ranges::count(block.replaced, true));
         if (block.unmet == 0) continue;
         if (!index) index.emplace(batch.marks);
-        store_.read_blob("ferry_marks", "packed", block.bounds.id, stored_marks_);
+        store_.read_blob("ferry_marks", block.bounds.id, stored_marks_);
         block.met.resize(stored_marks_.size());
         for (std::size_t i = 0; i < stored_marks_.size(); ++i) {
             const auto same = block.met[i] ? kNoJob : index->take_same_as(stored_marks_[i]);

@@ -19,28 +19,35 @@ void UsageTotals::add_user(std::uint32_t user) {
 }
 
 void UsageTotals::add(const UsageTotals& other) {
-    for (const auto sum : {&UsageRow::jobs, &UsageRow::failed, &UsageRow::cancelled, &UsageRow::wall_seconds,
-                           &UsageRow::core_seconds, &UsageRow::gpu_seconds})
-        row_.*sum += other.row_.*sum;
-    whole_wall_ += other.whole_wall_;
-    cores_ += other.cores_;
-    for (const auto ratio : {&UsageTotals::cpu_, &UsageTotals::memory_, &UsageTotals::wait_})
-        (this->*ratio).add((other.*ratio).above, (other.*ratio).below);
+    using Own = UsageTotals;
+    for (const auto count : {&Own::jobs_, &Own::failed_, &Own::cancelled_, &Own::waiters_})
+        this->*count += other.*count;
+    for (const auto sum :
+         {&Own::wait_, &Own::whole_wall_, &Own::cores_, &Own::wall_seconds_, &Own::core_seconds_, &Own::gpu_seconds_})
+        this->*sum += other.*sum;
+    cpu_.add(other.cpu_);
+    memory_.add(other.memory_);
     users_.resize(std::max(users_.size(), other.users_.size()));
     for (std::size_t i = 0; i < other.users_.size(); ++i) users_[i] |= other.users_[i];
 }
 
 UsageRow UsageTotals::row(std::string key, std::optional<double> median_wait) const {
-    auto row = row_;
-    row.key = std::move(key);
-    for (const auto bits : users_) row.users += static_cast<std::uint64_t>(std::popcount(bits));
-    row.mean_wait = quotient(wait_.above, wait_.below);
-    row.median_wait = median_wait;
-    row.mean_wall = quotient(whole_wall_, row.jobs);
-    row.mean_cores = quotient(cores_, row.jobs);
-    row.cpu_efficiency = quotient(cpu_.above, cpu_.below);
-    row.memory_efficiency = quotient(memory_.above, memory_.below);
-    return row;
+    std::uint64_t users = 0;
+    for (const auto bits : users_) users += static_cast<std::uint64_t>(std::popcount(bits));
+    return {.key = std::move(key),
+            .jobs = jobs_,
+            .users = users,
+            .failed = failed_,
+            .cancelled = cancelled_,
+            .wall_seconds = wall_seconds_,
+            .core_seconds = core_seconds_,
+            .gpu_seconds = gpu_seconds_,
+            .mean_wait = quotient(wait_, waiters_),
+            .median_wait = median_wait,
+            .mean_wall = quotient(whole_wall_, jobs_),
+            .mean_cores = quotient(cores_, jobs_),
+            .cpu_efficiency = quotient(cpu_.used, cpu_.held),
+            .memory_efficiency = quotient(memory_.used, memory_.held)};
 }
 
 }  // namespace ferry
