@@ -82,3 +82,13 @@ def test_replacing_the_program_does_not_disturb_a_run(ferry):
     ferry.kill(worker)
     probe.open()
     assert ferry.await_end(run) == "done"
+
+
+def test_an_r_session_finishes_a_run_whose_last_worker_died_at_its_end(ferry, r):
+    r("ferry_sapply(1:2, sqrt, .wait = FALSE)$id")
+    ferry.await_idle()
+    [log] = ferry.home.rglob("log")
+    last = max(log.iterdir(), key=lambda entry: int(entry.name))
+    assert '"close"' in last.read_text()
+    last.unlink()
+    assert r("ferry_collect(1)[[1]]") == 1
