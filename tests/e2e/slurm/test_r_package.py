@@ -96,4 +96,6 @@ def test_futures_share_few_jobs_which_end_with_the_plan(ferry, slurm, r):
     assert len({job for _, job in values}) <= 2
     ferry.await_idle()
     assert [(run["state"], run["tasks"]["failed"]) for run in ferry.json("status")] == [("done", 0)]
-    assert worker_states(ferry) in (["completed"], ["completed"] * 2)
+    workers = [job for job in ferry.status()["jobs"] if job["role"] == "worker"]
+    # The second is withdrawn if the work is over before it starts.
+    assert len(workers) <= 2 and {job["state"] for job in workers if job["host"]} == {"completed"}
