@@ -49,6 +49,8 @@ void check_usage_options(const Arguments& arguments);
 Wish wish_from(const Arguments& arguments);
 // The run that the one operand names.
 Registration named_run(const Arguments& arguments, const std::string& command);
+// Each once, however often it is among them.
+void warn_of(const std::vector<Complaint>& problems);
 // Passes a task's output on to the stream of the same kind.
 void relay(Stream stream, std::string_view bytes);
 

@@ -94,10 +94,7 @@ int graph_command(const Arguments& arguments) {
     const auto graph = (arguments.has("all-jobs") ? graph_of_jobs : graph_of_runs)(run, cluster, problems);
     if (path) save(to_dot(graph), kind, *path);
     if (arguments.has("json") || !path) print_data(arguments.has("json") ? to_json(graph) + "\n" : to_dot(graph));
-    std::set<std::string> said;
-    for (const auto& [what, next_step] : problems) {
-        if (said.insert(what).second) print_errors(error_text(what, next_step, "warning:"));
-    }
+    warn_of(problems);
     if (graph.nodes.empty())
         say(arguments.has("all-jobs") ? "No scheduler has a job of yours."
                                       : "There is no run yet. Begin with: ferry run SCRIPT");

@@ -92,13 +92,12 @@ void print_logs_as_json(Link& link, const op::Logs& asked) {
     array.close();
 }
 
-// Each once, however many runs it concerns.
 void say_problems(const std::vector<RunStatus>& statuses) {
-    std::set<std::string> said;
+    std::vector<Complaint> problems;
     for (const auto& status : statuses) {
-        if (!status.problem || !said.insert(status.problem->what).second) continue;
-        print_errors(error_text(status.problem->what, status.problem->next_step, "warning:"));
+        if (status.problem) problems.push_back(*status.problem);
     }
+    warn_of(problems);
 }
 
 void print_review(const reply::Review& review) {
@@ -113,6 +112,13 @@ std::optional<std::uint64_t> chosen_task(const Arguments& arguments) {
     if (!text) return {};
     if (const auto number = to_number<std::uint64_t>(*text)) return number;
     throw bad_input("--task: " + in_quotes(*text) + " is not a task's number", "a whole number from 1");
+}
+
+void warn_of(const std::vector<Complaint>& problems) {
+    std::set<std::string> said;
+    for (const auto& [what, next_step] : problems) {
+        if (said.insert(what).second) print_errors(error_text(what, next_step, "warning:"));
+    }
 }
 
 void relay(Stream stream, std::string_view bytes) {

@@ -50,7 +50,8 @@ void import_file(Importer& importer, const std::string& path) {
         std::array<pollfd, 2> watched{{{file.fd(), POLLIN, 0}, {signal_descriptor(), POLLIN, 0}}};
         poll(watched.data(), watched.size(), -1);
         stop_if_told();
-        const auto count = watched[0].revents == 0 ? (errno = EINTR, -1) : read(file.fd(), block.data(), block.size());
+        if (watched[0].revents == 0) continue;
+        const auto count = read(file.fd(), block.data(), block.size());
         if (count < 0 && errno != EINTR && errno != EAGAIN) throw SystemError("read " + printable(name));
         if (count == 0 || (count > 0 && !importer.add({block.data(), static_cast<std::size_t>(count)}))) break;
     }

@@ -64,18 +64,19 @@ bool CommandScheduler::is_job_variable(std::string_view name) const {
            is_among(name, "CUDA_VISIBLE_DEVICES* ROCR_VISIBLE_DEVICES GPU_DEVICE_ORDINAL PMIX_* PMI_* !PMIX_MCA_*");
 }
 
-CommandResult CommandScheduler::ask(Strings words, const Strings& more) const {
+Command CommandScheduler::question(Strings words, const Strings& more) const {
     append(words, more);
-    return run_command(
-        {.words = std::move(words), .environment = asker_, .folder = "/", .timeout = setup_.site.command_timeout});
+    return {.words = std::move(words), .environment = asker_, .folder = "/", .timeout = setup_.site.command_timeout};
+}
+
+CommandResult CommandScheduler::ask(Strings words, const Strings& more) const {
+    return run_command(question(std::move(words), more));
 }
 
 std::string CommandScheduler::answer(Strings words, const Strings& more) const {
-    append(words, more);
-    auto result = run_command({.words = std::move(words),
-                               .environment = asker_,
-                               .folder = "/",
-                               .timeout = std::min(kQuestionTimeout, setup_.site.command_timeout)});
+    auto command = question(std::move(words), more);
+    command.timeout = std::min(kQuestionTimeout, command.timeout);
+    auto result = run_command(command);
     // Several fail for one unknown id, and still tell of the rest.
     return result.timed_out ? std::string() : std::move(result.output);
 }
@@ -114,11 +115,9 @@ std::string CommandScheduler::user_name() const {
 Inquiry CommandScheduler::inquiry() const {
     // Its commands change nothing, so none need outlive whoever asked.
     const auto ask_for_now = [this](const Strings& words) {
-        return run_command({.words = words,
-                            .environment = asker_,
-                            .folder = "/",
-                            .timeout = setup_.site.command_timeout,
-                            .ends_with_parent = true});
+        auto command = question(words, {});
+        command.ends_with_parent = true;
+        return run_command(command);
     };
     return {ask_for_now, user_name(), calendar_time()};
 }

@@ -48,6 +48,8 @@ protected:
     [[nodiscard]] const ListingCache& cache() const { return cache_; }
 
 private:
+    [[nodiscard]] Command question(Strings words, const Strings& more) const;
+
     SchedulerSetup setup_;
     SchedulerVariables variables_;
     ListingCache cache_;

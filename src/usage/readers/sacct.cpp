@@ -93,12 +93,7 @@ public:
         }
         finish(sink);
         has_jobs_ = true;
-        // The next line will take this one's place.
-        kept_ = line;
-        if (layout_.separator() != '|') kept_cells_.swap(quoted_cells_);
-        for (auto& one : cells_) {
-            if (layout_.separator() == '|') one = {kept_.data() + (one.data() - line.data()), one.size()};
-        }
+        keep_text(line);
         return read_job();
     }
 
@@ -127,6 +122,13 @@ private:
         if (cells_.size() == layout_.width()) has_trailing_separator_ = false;
         if (cells_.size() > layout_.width() && cells_.back().empty() && has_trailing_separator_) cells_.pop_back();
         if (cells_.size() > layout_.width()) realign(cells_, layout_);
+    }
+
+    // The next line will take this one's place.
+    void keep_text(std::string_view line) {
+        if (layout_.separator() != '|') return kept_cells_.swap(quoted_cells_);
+        kept_ = line;
+        for (auto& one : cells_) one = {kept_.data() + (one.data() - line.data()), one.size()};
     }
 
     void cut_quoted(std::string_view line) {
