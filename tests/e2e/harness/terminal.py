@@ -12,12 +12,12 @@ ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Terminal:
-    def __init__(self, ferry, *args, env=None):
+    def __init__(self, ferry, *args, env=None, cwd=None, program=None):
         self._master, slave = os.openpty()
         termios.tcsetwinsize(slave, (24, 100))
         # Tests that were started under nohup, or in the background, would pass on ignored signals.
-        command = ["env", "--default-signal", "setsid", "--ctty", ferry.program, *args]
-        self._process = subprocess.Popen(**ferry.launch_options(command, env=env),
+        command = ["env", "--default-signal", "setsid", "--ctty", program or ferry.program, *args]
+        self._process = subprocess.Popen(**ferry.launch_options(command, cwd, env),
                                          stdin=slave, stdout=slave, stderr=slave)
         os.close(slave)
         self._seen = b""
