@@ -1,15 +1,24 @@
 # Running the ferry program, and turning what it says into R's values and conditions.
 
+# RStudio and cron do not read a shell's start-up files, so their PATH often lacks these.
+usual_folders <- function() c("~/.local/bin", "~/bin", "/usr/local/bin", "/usr/bin")
+
+program_folders <- function() c(strsplit(Sys.getenv("PATH"), ":")[[1L]], path.expand(usual_folders()))
+
 ferry_program <- function() {
   named <- Sys.getenv("FERRY_BIN")
   if (nzchar(named) && (file.access(named, 1L) != 0L || dir.exists(named))) {
     fail("FERRY_BIN is ", named, ", which is no program.\nSet it to the ferry program's path, or unset it.")
   }
-  places <- if (nzchar(named)) named else file.path(strsplit(Sys.getenv("PATH"), ":")[[1L]], "ferry")
+  places <- if (nzchar(named)) named else file.path(program_folders(), "ferry")
   found <- places[file.access(places, 1L) == 0L & !dir.exists(places)]
   if (length(found) == 0L) {
-    fail("The ferry program is not on PATH.\nBuild it with `./dev build` in ferry's sources, then put it on ",
-         "PATH or name it: Sys.setenv(FERRY_BIN = \"/path/to/ferry\")", class = "ferry_no_program")
+    fail("The ferry program is not installed: it is not on PATH, nor in ", toString(usual_folders()), ".\n",
+         "Unpack ferry's tarball, in a shell:\n",
+         "  mkdir -p ~/.local && ",
+         "tar -xzf ferry-*-linux-$(uname -m).tar.gz -C ~/.local --strip-components=1\n",
+         "`./dev package` in ferry's sources makes that tarball. If the program is elsewhere, name it:\n",
+         "  Sys.setenv(FERRY_BIN = \"/path/to/ferry\")", class = "ferry_no_program")
   }
   normalizePath(found[[1L]])
 }

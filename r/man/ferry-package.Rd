@@ -32,6 +32,6 @@ runs from R too. The cluster needs R, but not this package.
   \item{\code{ferry.check_travel}}{\code{FALSE} lets connections and pointers be sent. They do not work where
     they arrive.}
 }
-The environment variable \env{FERRY_BIN} names the program, if it is not on \env{PATH}.
+The environment variable \env{FERRY_BIN} names the program, if \code{\link{ferry_program}} does not find it.
 }
 \keyword{package}

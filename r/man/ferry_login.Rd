@@ -6,7 +6,9 @@
 \code{ferry_login()} opens the ssh connection that later calls share, and has R answer its prompts. Other functions
 call it when they need a password or code and ssh cannot ask, also when a connection drops during a wait.
 
-\code{ferry_program()} finds the \command{ferry} program: \env{FERRY_BIN} if that is set, or else on \env{PATH}.
+\code{ferry_program()} finds the \command{ferry} program: \env{FERRY_BIN} if that is set, or else on \env{PATH},
+or in \file{~/.local/bin}, \file{~/bin}, \file{/usr/local/bin} or \file{/usr/bin}. If there is none, its error says how
+to install it.
 }
 \usage{
 ferry_login(cluster, ask = NULL)

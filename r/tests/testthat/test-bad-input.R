@@ -30,7 +30,8 @@ test_that("a missing program is told, with the remedy", {
   withr::local_envvar(FERRY_BIN = "/nowhere/ferry")
   expect_error(ferry_lapply(1, identity), "/nowhere/ferry, which is no program")
   withr::local_envvar(FERRY_BIN = NA, PATH = tempdir())
-  expect_error(ferry_status(), "FERRY_BIN", class = "ferry_no_program")
+  skip_if(any(file.exists(c("/usr/local/bin/ferry", "/usr/bin/ferry"))), "ferry is installed for everyone")
+  expect_error(ferry_status(), "tarball.*FERRY_BIN", class = "ferry_no_program")
 })
 
 test_that("the program's refusals are R errors, and leave no run or file", {
