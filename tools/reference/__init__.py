@@ -1,0 +1,1 @@
+"""Writes the reference, the manual page and the shells' completions from what `ferry _reference` prints."""
