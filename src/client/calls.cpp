@@ -1,6 +1,5 @@
 #include "client/calls.hpp"
 
-#include "plan/tunables.hpp"
 #include "util/clock.hpp"
 #include "util/json_codec.hpp"
 #include "util/signals.hpp"
@@ -54,8 +53,7 @@ Collection collect(Link& link, Registration& run, const CollectWish& wish, Dialo
         return {*last, {}, got.path, mark.cursor.length};
 
     const auto before = mark.cursor.length;
-    auto until = real_clock().now() + wish.patience;
-    bool has_seen_the_end = false;
+    const auto until = real_clock().now() + wish.patience;
     const Listener keep = [&](const Notice& notice) {
         if (const auto* part = std::get_if<notice::Results>(&notice)) file.write_at(part->offset, part->data.bytes);
     };
@@ -64,10 +62,6 @@ Collection collect(Link& link, Registration& run, const CollectWish& wish, Dialo
         mark.cursor = std::move(seen.cursor);
         got.status = as_seen(run, std::move(seen.status));
         got.failed = std::move(seen.failed);
-        // If the end's winner has died, only one who watches for a while may finish the run in its place.
-        const bool has_ended = got.status.state != State::waiting && got.status.state != State::running;
-        if (has_ended && wish.patience > 0 && !std::exchange(has_seen_the_end, true))
-            until = std::max(until, real_clock().now() + 2 * tunable::kFinishGrace);
         const bool has_news = wish.length && (mark.cursor.length > wish.length || got.failed.size() > wish.failed);
         if (got.status.over || has_news || real_clock().now() >= until || signal_is_pending(SIGINT)) break;
     }

@@ -43,6 +43,8 @@ public:
     void tend();
     // Asks once for each job, unless the command fails.
     bool cancel(const Strings& jobs);
+    // For one who knows that the end's winner has had its time.
+    void forgo_grace() { finish_at_ = run_.clock->now(); }
     // Whether `tend` would act. Asks no scheduler and writes nothing.
     [[nodiscard]] bool has_work();
     // Whether to come back soon: a doubt, a failed command, or an end that its winner has yet to close.

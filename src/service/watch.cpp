@@ -6,6 +6,7 @@
 #include "repair/open_run.hpp"
 #include "store/journal.hpp"
 #include "util/error.hpp"
+#include "util/file.hpp"
 
 namespace ferry {
 namespace {
@@ -87,6 +88,9 @@ void Watch::repair() {
     if (list_now) repairer_.list(now - interval);
     if (!list_now && now < tend_at_) return;
     tend_at_ = now + kTendInterval;
+    // A brief command cannot outwait a winner that has died. Were the file's time wrong, it would only help too soon.
+    const auto last_entry = [&] { return fmt::format("{}/{}", run_->directory.log_folder(), ledger.length - 1); };
+    if (ledger.ended() && age_of(last_entry()) > tunable::kFinishGrace) repairer_.forgo_grace();
     repairer_.tend();
 }
 
