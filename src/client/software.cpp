@@ -57,8 +57,7 @@ Clues clues_of_script(const RunRequest& request, Link& link, Upload* upload) {
     auto launcher = launchers.for_program(request.words[0]);
     auto script = script_among(request.words, launcher);
     if (request.script || launchers.knows_ending(request.words[0])) {
-        const auto fitting =
-            launchers.for_script(request.words[0], request.script ? request.script->content.bytes : "");
+        const auto fitting = launchers.for_script(request.words[0], request.script ? plain_head(*request.script) : "");
         launcher = fitting.empty() ? Launcher() : fitting[0];
         script = request.words[0];
     }

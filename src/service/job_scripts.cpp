@@ -51,7 +51,7 @@ Directives directives_for(const RunRequest& request, const Choices& profile) {
         const bool is_hidden = !contains_any(word, {"/", "."}) && find_program(word, variable("PATH"), "/");
         if (!is_hidden && access(path.c_str(), R_OK) == 0) script = read_script(path);
     }
-    return script ? directives_in(script->content.bytes, word, request.setup, profile, request.typed,
+    return script ? directives_in(plain_head(*script), word, request.setup, profile, request.typed,
                                   !request.sources.empty())
                   : Directives();
 }

@@ -146,7 +146,7 @@ Directives directives_for_resume(const RunHandle& run, const Resumption& asked, 
         path = join_path((sent.empty() ? run.ledger().terms().copy.snapshot : sent) + "/files", *inside);
     }
     const auto script = asked.script ? asked.script : read_script(path);
-    return directives_in(script.value_or(ScriptFile()).content.bytes, base_name(path), setup,
+    return directives_in(plain_head(script.value_or(ScriptFile())), base_name(path), setup,
                          profile_for_resume(run, asked, setup), typed_so_far(run, asked), true);
 }
 

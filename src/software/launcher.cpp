@@ -7,6 +7,7 @@
 #include <array>
 
 #include "software/embedded.hpp"
+#include "util/encoding.hpp"
 #include "util/file.hpp"
 #include "util/units.hpp"
 
@@ -40,9 +41,8 @@ std::string interpreter_in(const Strings& words) {
     return found == words.end() ? words[0] : *found;
 }
 
-void check_script(const ScriptFile& script, const std::string& word, Launcher& launcher) {
-    const auto head = script.content.bytes.substr(0, 512);
-    const bool is_binary = head.find('\0') != std::string::npos;
+void check_script(const ScriptFile& script, std::string_view head, const std::string& word, Launcher& launcher) {
+    const bool is_binary = head.substr(0, 512).find('\0') != std::string::npos;
     auto& words = launcher.command;
     if (words.empty() && !script.executable) {
         throw bad_input("ferry cannot tell what runs " + in_quotes(word),
@@ -52,10 +52,14 @@ void check_script(const ScriptFile& script, const std::string& word, Launcher& l
                                   shell_quote(word));
     }
     if (words.empty() && !is_binary) launcher = {.command = {"bash"}, .program = "bash"};  // as a shell would
-    if (first_line_of(head).ends_with('\r') && base_name(launcher.program).ends_with("sh")) {
-        throw bad_input(in_quotes(word) + " has Windows line ends, which the shell cannot read",
-                        R"(sed -i 's/\r$//; s/\r/\n/g' )" + shell_quote(word));
-    }
+}
+
+// A return further down may be data, as in an installer with an archive at its end.
+bool needs_plain_copy(std::string_view bytes, bool is_job_script) {
+    if (starts_with_any(bytes, {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"})) return true;
+    const auto first_line = bytes.substr(0, bytes.find('\n'));
+    return first_line.ends_with('\r') || (first_line == bytes && contains(bytes, "\r")) ||
+           (is_job_script && contains(bytes, "\r\n"));
 }
 
 // A scheduler gives a script to the shell that its directives name, or to some shell, whatever the file is called.
@@ -134,6 +138,11 @@ Error missing_script(const std::string& word, const std::string& folder) {
         fmt::format("there is no script or program {} in {} or on PATH", in_quotes(word), printable(folder)), advice);
 }
 
+std::string plain_head(const ScriptFile& script) {
+    return with_unix_line_ends(
+        without_byte_order_mark(script.content.bytes.substr(0, kHeadSize), printable(script.path)));
+}
+
 std::optional<ScriptFile> read_script(const std::string& path) {
     if (!path_exists(path) || is_folder(path)) return {};
     return ScriptFile{path, {File::open(path).read_at(0, kHeadSize)}, access(path.c_str(), X_OK) == 0};
@@ -178,17 +187,19 @@ Launch plan_launch(const std::string& word, const std::string& folder, const Lau
         throw launch.launcher.name.empty() || is_script ? missing_script(word, folder)
                                                         : finder.why_missing(launch.launcher);
     }
-    auto fitting = launchers.for_script(word, script->content.bytes);
+    const auto head = plain_head(*script);
+    auto fitting = launchers.for_script(word, head);
     if (job_shell && !launchers.is_forced()) prefer_job_shell(*job_shell, fitting);
     if (fitting.empty()) fitting.emplace_back();
     for (auto& launcher : fitting) {
-        if (!job_shell) check_script(*script, word, launcher);
+        if (!job_shell) check_script(*script, head, word, launcher);
         if (launcher.command.empty() || finder.provide(launcher)) {
-            if (job_shell && base_name(launcher.program).ends_with("sh") && contains(script->content.bytes, "\r\n")) {
+            if (base_name(launcher.program).ends_with("sh") &&
+                needs_plain_copy(script->content.bytes, job_shell.has_value())) {
                 auto& words = launcher.command;
                 words.insert(words.begin(), {"bash", "{support}/unix_lines.sh", std::to_string(words.size())});
             }
-            return {launcher, path, script->content.bytes.substr(0, kHeadSize)};
+            return {launcher, path, head};
         }
     }
     throw finder.why_missing(fitting[0]);

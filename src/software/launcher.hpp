@@ -49,6 +49,8 @@ private:
 
 // With only its start. Nothing if it is no file.
 std::optional<ScriptFile> read_script(const std::string& path);
+// Its start, as if it had been saved on Unix.
+std::string plain_head(const ScriptFile& script);
 Error missing_script(const std::string& word, const std::string& folder);
 // In a command such as `Rscript --vanilla fit.R`, the script. Empty if there is none.
 std::string script_among(const Strings& words, const Launcher& launcher);

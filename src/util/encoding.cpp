@@ -15,6 +15,8 @@ namespace {
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
 
+bool is_utf16(std::string_view bytes) { return starts_with_any(bytes, {"\xff\xfe", "\xfe\xff"}); }
+
 Error not_text(const std::string& name) {
     return bad_input(fmt::format("{} is not a text file", name), "save it as CSV or plain text, in UTF-8");
 }
@@ -79,13 +81,15 @@ std::string take_utf16(std::string& bytes, bool big_endian, const std::string& n
 
 std::string as_utf8(std::string_view bytes) { return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes); }
 
-std::string decode_text(std::string bytes, const std::string& name) {
-    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-        auto text = take_utf16(bytes, bytes[0] == '\xfe', name);
-        if (!bytes.empty()) throw not_text(name);
-        bytes = std::move(text);
-    }
+std::string without_byte_order_mark(std::string bytes, const std::string& name) {
+    if (is_utf16(bytes)) bytes = take_utf16(bytes, bytes[0] == '\xfe', name);
     if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    return bytes;
+}
+
+std::string decode_text(std::string bytes, const std::string& name) {
+    if (is_utf16(bytes) && bytes.size() % 2 != 0) throw not_text(name);
+    bytes = without_byte_order_mark(std::move(bytes), name);
     if (bytes.find('\0') != std::string::npos) throw not_text(name);
     return is_utf8(bytes) ? std::move(bytes) : from_windows_1252(bytes);
 }

@@ -18,6 +18,8 @@ std::string shortened(std::string_view text, std::size_t width);
 
 // Takes the whole characters from the front of UTF-16, and gives them in UTF-8. Throws, naming the file, for bad ones.
 std::string take_utf16(std::string& bytes, bool big_endian, const std::string& name);
+// With UTF-16 turned into UTF-8, less half a character at its end. Other bytes stay as they are.
+std::string without_byte_order_mark(std::string bytes, const std::string& name);
 // What is not UTF-8 is taken for Windows-1252.
 std::string as_utf8(std::string_view bytes);
 // UTF-8 from UTF-8, UTF-16 or Windows-1252, without a byte-order mark. Throws, naming the file, if it is not text.

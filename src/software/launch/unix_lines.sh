@@ -1,12 +1,23 @@
 # shellcheck shell=bash
-# Runs a script that has Windows line ends, from a copy without them. The first argument is the number of words
-# that start its interpreter; the script follows those.
+# Runs a script that was not saved as a shell wants it, from a copy that is. The first argument is the number of
+# words that start its interpreter; the script follows those.
 set -eu
 interpreter=("${@:2:$1}")
 shift $(($1 + 1))
 copy=$(mktemp -d)/$(basename -- "$1")
+in_utf8() {
+  case $(od -An -tx1 -N2 <"$1" | tr -d ' ') in
+    fffe | feff) iconv -f UTF-16 -t UTF-8 <"$1" ;;
+    *) cat <"$1" ;;
+  esac
+}
+# A return ends a line only where no newline does.
+line_end=$'\r'
+(($(wc -l <"$1") > 0)) || line_end=$'\n'
 # shellcheck disable=SC2016 # the script's own variables
-LC_ALL=C sed -E -e 's/\r$//' -e '1s/^\xEF\xBB\xBF//' -e 's/\$\{BASH_SOURCE(\[0\])?\}|\$BASH_SOURCE\b/${0}/g' -- "$1" >"$copy"
+in_utf8 "$1" | LC_ALL=C tr '\r' "$line_end" |
+  LC_ALL=C sed -E -e $'s/\r+$//' -e $'1s/^\xEF\xBB\xBF//' -e 's/\$\{BASH_SOURCE(\[0\])?\}/${0}/g' \
+    -e 's/\$BASH_SOURCE([^A-Za-z0-9_]|$)/${0}\1/g' >"$copy"
 [[ " ${interpreter[*]} " =~ [\ /](ba|da|k)?sh\  ]] || exec "${interpreter[@]}" "$copy" "${@:2}"
 # The script keeps its own path, by which it may find its folder.
 exec "${interpreter[@]}" -c ". $(printf %q "$copy")" "$@"
