@@ -100,6 +100,11 @@ Arguments parse_arguments(const std::string& command, const Strings& words, cons
             is_long ? specs.at(code - kFirstLongCode) : *std::ranges::find(specs, code, &OptionSpec::letter);
         // An abbreviation that works today could come to mean another option.
         if (is_long && word.substr(2, word.find('=') - 2) != spec.name) throw unknown_option(command, word, specs);
+        if (const auto choices = fields_of(spec.choices);
+            !choices.empty() && std::ranges::count(choices, optarg) == 0) {
+            throw bad_input(fmt::format("--{} cannot be {}", spec.name, in_quotes(optarg)),
+                            "one of " + replaced(std::string(spec.choices), " ", ", "));
+        }
         parsed.options.emplace_back(spec.name, spec.takes_value ? optarg : "");
     }
     parsed.after_dashes.assign(line.begin() + optind, line.end());

@@ -11,6 +11,7 @@ struct OptionSpec {
     std::string name;
     bool takes_value = false;
     char letter = 0;
+    std::string_view choices = {};  // between spaces; empty for any value
 };
 
 struct Arguments {

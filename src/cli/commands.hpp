@@ -25,6 +25,7 @@ int cluster_command(const Arguments& arguments);
 int login_command(const Arguments& arguments);
 int logout_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
+int reference_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int modules_command(const Arguments& arguments);
 int install_command(const Arguments& arguments);

@@ -25,7 +25,12 @@ enum class ValueKind : std::uint8_t {
     gpus,
     choice
 };
+constexpr auto names_of(ValueKind /*unused*/) {
+    return name_list("text", "flag", "count", "positive", "size", "span", "core_hours", "address", "events", "words",
+                     "names", "assignments", "seed", "gpus", "choice");
+}
 enum class Scope : std::uint8_t { anywhere, top, cluster };
+constexpr auto names_of(Scope /*unused*/) { return name_list("anywhere", "top", "cluster"); }
 
 struct SettingKey {
     std::string_view name;
