@@ -139,9 +139,10 @@ Wish wish_from(const Arguments& arguments) {
               .in = arguments.value("in"),
               .typed = arguments.choices()};
     wish.words.insert(wish.words.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
+    const auto decimal = enum_named<DecimalMark>(arguments.value("decimal").value_or("")).value_or(DecimalMark::unsaid);
     for (const auto& [name, value] : arguments.options) {
         if (name == "each") wish.sources.push_back({Source::Kind::each, value});
-        if (name == "table") wish.sources.push_back({Source::Kind::table, value});
+        if (name == "table") wish.sources.push_back({.kind = Source::Kind::table, .text = value, .decimal = decimal});
         if (name == "commands") wish.sources.push_back({Source::Kind::commands, value});
         if (name == "after") wish.after.emplace_back(After::success, value);
         if (name == "after-any") wish.after.emplace_back(After::any, value);

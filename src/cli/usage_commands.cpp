@@ -122,10 +122,7 @@ UsageQuery query_from(const Arguments& arguments) {
     }
     const auto usual = config_folder() + "/departments.csv";
     if (const auto path = arguments.value("map").value_or(usual); path != usual || path_exists(usual)) {
-        if (is_folder(path) || !path_exists(path))
-            throw bad_input("--map: there is no file " + in_quotes(path),
-                            "a table with a header such as user,department,faculty");
-        query.chart.emplace(read_file(path), printable(path));
+        query.chart.emplace(read_saved_table(path));
     }
     return query;
 }

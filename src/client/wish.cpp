@@ -9,6 +9,7 @@
 #include "files/project.hpp"
 #include "service/places.hpp"
 #include "util/hash.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 namespace {
@@ -20,11 +21,10 @@ bool shares_machine(const Registration& run, const Link& link) {
 }
 
 void read_source(Source& source) {
-    try {
-        source.content.bytes = source.text == "-" ? read_all(STDIN_FILENO, "standard input") : read_file(source.text);
-    } catch (const SystemError& error) {
-        throw bad_input(printable(error.what()), "check the name, and the folder you are in");
-    }
+    auto file = read_saved_table(source.text);
+    if (!file.sheet.empty()) source.text.resize(source.text.size() - file.sheet.size() - 1);
+    source.content.bytes = std::move(file.bytes);
+    source.sheet = std::move(file.sheet);
 }
 
 // Nothing on one machine can start a run on another, so all that can be honoured is a parent that has ended.

@@ -10,6 +10,7 @@
 #include "util/environment.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 namespace {
@@ -29,8 +30,8 @@ public:
     Chooser(std::string project, std::string needed) : project_(std::move(project)), needed_(std::move(needed)) {
         for (const auto line : lines_of(kNeverSent)) ignored_.add(line);
         const auto path = project_ + "/.ferryignore";
-        if (auto bytes = read_if_present(path)) {
-            const auto text = with_unix_line_ends(decode_text(std::move(*bytes), printable(path)));
+        if (path_exists(path)) {
+            const auto text = with_unix_line_ends(decode_text(read_saved(path, kSettingsLimits), printable(path)));
             for (const auto line : lines_of(text)) ignored_.add(line);
         }
     }

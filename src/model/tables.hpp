@@ -1,19 +1,15 @@
-// The files that list tasks, as people save them. `name` is for messages.
+// The files that list tasks, as people save them.
 #pragma once
 
-#include <functional>
-
+#include "model/column_survey.hpp"
 #include "model/sweep.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 
-using TakeCells = std::function<void(const Strings&)>;
-// CSV or TSV with a header, less its unnamed columns. `form` is the advice for one that has no rows.
-void read_table(std::string bytes, const std::string& name, const std::string& form, const TakeCells& take_header,
-                const TakeCells& take_row);
-// One task a row.
-void add_table(Sweep& sweep, std::string bytes, const std::string& name);
+// One task a row. Returns what was taken for granted, and should be told.
+Strings add_table(Sweep& sweep, const SavedFile& file, DecimalMark mark = DecimalMark::unsaid);
 // One shell command a line, perhaps behind META-Farm's line numbers.
-void add_commands(Sweep& sweep, std::string bytes, const std::string& name);
+void add_commands(Sweep& sweep, const SavedFile& file);
 
 }  // namespace ferry

@@ -8,6 +8,7 @@
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 namespace {
@@ -20,7 +21,7 @@ void add_folder(std::vector<ProfileText>& texts, const std::string& folder) {
     if (access(folder.c_str(), R_OK) != 0 || !is_folder(folder)) return;
     for (const auto& name : list_folder(folder)) {
         const auto path = join_path(folder, name);
-        if (name.ends_with(".toml")) texts.push_back({path, read_file(path)});
+        if (name.ends_with(".toml")) texts.push_back({path, read_saved(path, kSettingsLimits)});
     }
 }
 

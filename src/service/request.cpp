@@ -237,8 +237,9 @@ Launch set_command(const RunRequest& request, const Directives& directives, Prov
     }
     if (directives.script && !directives.script->folder.empty()) start_elsewhere(*directives.script, launch, spec);
     if (contains(join(launch.launcher.command, " "), "unix_lines.sh")) {
-        draft.notes.push_back(fmt::format("{} has Windows line ends (CRLF), so each task runs a copy without them.",
-                                          printable(request.words[0])));
+        draft.notes.push_back(
+            fmt::format("{} has CRLF or CR line ends or a byte-order mark, so each task runs a copy without them.",
+                        printable(request.words[0])));
     }
     if (request.session || counts_on_r(lists == 1 ? draft.rows : launch.head))
         finder.provide(provision.launchers().for_program("Rscript"));
@@ -302,8 +303,9 @@ Draft draft_run(const RunRequest& request, const Directives& directives, const s
             add_each(sweep, source.text, request, draft.spec.workdir);
             continue;
         }
-        const auto name = source.text == "-" ? "standard input" : printable(source.text);
-        (source.kind == Source::Kind::table ? add_table : add_commands)(sweep, source.content.bytes, name);
+        const SavedFile file{source.content.bytes, saved_name(source.text), source.sheet};
+        if (source.kind == Source::Kind::commands) add_commands(sweep, file);
+        if (source.kind == Source::Kind::table) append(draft.notes, add_table(sweep, file, source.decimal));
     }
     add_array(request, directives, sweep, draft);
     draft.spec.tasks = request.calls ? request.calls->tasks : sweep.checked_size();

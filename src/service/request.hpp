@@ -1,6 +1,7 @@
 // What `ferry run` was asked, and the spec that it comes to.
 #pragma once
 
+#include "model/column_survey.hpp"
 #include "model/sweep.hpp"
 #include "plan/sizing.hpp"
 #include "scheduler/scripts/directives.hpp"
@@ -14,7 +15,11 @@ struct Source {
     Kind kind = Kind::each;
     std::string text;
     Blob content;  // of the file that `text` names
-    void fields(auto& visit) { visit("kind", kind)("text", text)("content", content); }
+    std::string sheet;
+    DecimalMark decimal = DecimalMark::unsaid;
+    void fields(auto& visit) {
+        visit("kind", kind)("text", text)("content", content)("sheet", sheet)("decimal", decimal);
+    }
 };
 constexpr auto names_of(Source::Kind /*unused*/) { return name_list("each", "table", "commands"); }
 

@@ -5,6 +5,7 @@
 #include "service/places.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 namespace {
@@ -218,7 +219,7 @@ unsigned Settings::count(std::string_view name, unsigned otherwise) const {
 SettingsFiles::SettingsFiles(const std::string& project) {
     for (const auto& path : {user_settings_file(), project + "/ferry.toml"}) {
         if (path == "/ferry.toml" && project.empty()) continue;
-        if (auto bytes = read_if_present(path)) files_.push_back(parse_settings(std::move(*bytes), printable(path)));
+        if (path_exists(path)) files_.push_back(parse_settings(read_saved(path, kSettingsLimits), printable(path)));
     }
 }
 

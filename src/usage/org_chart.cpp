@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/tables.hpp"
+#include "model/table_reader.hpp"
 #include "util/error.hpp"
 
 namespace ferry {
@@ -13,7 +13,8 @@ constexpr std::pair<Facet, const char*> kKeys[] = {
 
 }  // namespace
 
-OrgChart::OrgChart(std::string bytes, const std::string& name) {
+OrgChart::OrgChart(const SavedFile& file) {
+    const auto& name = file.name;
     constexpr const char* kForm =
         "a header such as user,department,faculty, then one row for each user, account or group";
     Strings header;
@@ -27,7 +28,8 @@ OrgChart::OrgChart(std::string bytes, const std::string& name) {
             throw bad_input(name + " has no column named department or faculty", kForm);
     };
     std::map<std::string, std::string> faculties;
-    read_table(std::move(bytes), name, kForm, take_header, [&](const Strings& cells) {
+    const auto take_row = [&](const TableRow& row) {
+        const auto& cells = row.cells;
         // R writes NA for what is missing.
         const auto cell = [&](const char* column) {
             return has(column) && cells[place_of(column)] != "NA" ? cells[place_of(column)] : "";
@@ -41,7 +43,8 @@ OrgChart::OrgChart(std::string bytes, const std::string& name) {
             throw bad_input(fmt::format("{} puts {} {} in two places", name, key->second, in_quotes(cell(key->second))),
                             "keep one of its rows");
         }
-    });
+    };
+    read_table(file, {kForm, {"user", "account", "group", "department", "faculty"}, take_header, take_row});
     for (auto& [key, affiliation] : rows_) {
         if (affiliation.faculty.empty()) affiliation.faculty = faculties[affiliation.department];
     }

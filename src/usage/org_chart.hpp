@@ -4,6 +4,7 @@
 #include <map>
 
 #include "usage/store.hpp"
+#include "util/saved_file.hpp"
 
 namespace ferry {
 
@@ -14,8 +15,8 @@ struct Affiliation {
 
 class OrgChart {
 public:
-    // Its header has `user`, `account` or `group`, and `department` or `faculty`. `name` is for messages.
-    OrgChart(std::string bytes, const std::string& name);
+    // Its header has `user`, `account` or `group`, and `department` or `faculty`.
+    explicit OrgChart(const SavedFile& file);
     // By the user's row, else the account's, else the group's.
     [[nodiscard]] Affiliation of(const Party& party) const;
 

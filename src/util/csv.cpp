@@ -12,18 +12,23 @@ namespace ferry {
 CsvReader::CsvReader(std::string_view text, char separator, std::string name)
     : rest_(text), separator_(separator), name_(std::move(name)) {}
 
-bool CsvReader::next(Strings& cells) {
+bool CsvReader::next(TableRow& row) {
     if (rest_.empty()) return false;
-    cells.clear();
-    had_quotes_ = false;
-    row_line_ = next_line_;
-    for (;;) {
+    row.cells.clear();
+    row.quoted.clear();
+    row.line = next_line_;
+    for (bool more = true; more;) {
+        if (row.cells.size() == kMostColumns) {
+            throw bad_input(fmt::format("line {} of {} has over {} columns, the most that ferry reads", row.line, name_,
+                                        with_commas(kMostColumns)),
+                            "one task a row, and one parameter a column");
+        }
         skip_spaces();
-        had_quotes_ |= rest_.starts_with('"');
-        cells.push_back(rest_.starts_with('"') ? quoted_cell() : bare_cell());
-        const bool more = rest_.starts_with(separator_);
-        if (!rest_.empty()) rest_.remove_prefix(1);
-        if (!more) break;
+        row.quoted.push_back(rest_.starts_with('"'));
+        row.cells.push_back(row.quoted.back() ? quoted_cell() : bare_cell());
+        skip_spaces();
+        more = !rest_.empty() && rest_[0] != '\n';
+        if (!rest_.empty() && (!more || separator_ != ' ')) rest_.remove_prefix(1);
     }
     ++next_line_;
     return true;
@@ -42,7 +47,8 @@ std::string CsvReader::bare_cell() {
 }
 
 std::string CsvReader::quoted_cell() {
-    constexpr const char* kRule = R"(put the whole value in quotes, and double each quote inside it: "a ""b"" c")";
+    constexpr const char* kRule = R"(put the whole value in quotes, and double each quote inside it: "a ""b"" c")"
+                                  "\nfrom R, write.csv does so, and write.table does not";
     std::string cell;
     for (;;) {
         const auto close = rest_.find('"', 1);
@@ -55,7 +61,7 @@ std::string CsvReader::quoted_cell() {
         cell += '"';
     }
     next_line_ += static_cast<std::size_t>(std::ranges::count(cell, '\n'));
-    skip_spaces();
+    if (separator_ != ' ') skip_spaces();
     if (!rest_.empty() && rest_[0] != separator_ && rest_[0] != '\n') {
         throw bad_input(fmt::format("{} line {}: text follows a closing quote", name_, next_line_), kRule);
     }

@@ -160,7 +160,7 @@ bool table(std::string_view bytes) {
     const auto expands = [&](auto add) {
         return accepted([&] {
             Sweep sweep;
-            add(sweep, std::string(bytes), "a file");
+            add(sweep, {std::string(bytes), "a file"});
             const Spec spec{
                 .words = {"x", std::string(bytes.substr(0, 12))}, .axes = sweep.axes, .tasks = sweep.checked_size()};
             Parameters parameters(sweep.axes,
@@ -169,7 +169,7 @@ bool table(std::string_view bytes) {
         });
     };
     const bool is_commands = expands(add_commands);
-    return expands(add_table) || is_commands;
+    return expands([](Sweep& sweep, const SavedFile& file) { add_table(sweep, file); }) || is_commands;
 }
 
 bool file_list(std::string_view bytes) {

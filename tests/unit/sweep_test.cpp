@@ -23,7 +23,7 @@ std::string expand(std::string_view text) {
 
 std::vector<Strings> table(const std::string& bytes) {
     Sweep sweep;
-    add_table(sweep, bytes, "t.csv");
+    add_table(sweep, {bytes, "t.csv"});
     auto rows = rows_of(sweep);
     rows.insert(rows.begin(), sweep.axes[0].names);
     return rows;

@@ -126,18 +126,18 @@ private:
 
     // The next line will take this one's place.
     void keep_text(std::string_view line) {
-        if (layout_.separator() != '|') return kept_cells_.swap(quoted_cells_);
+        if (layout_.separator() != '|') return kept_cells_.swap(quoted_.cells);
         kept_ = line;
         for (auto& one : cells_) one = {kept_.data() + (one.data() - line.data()), one.size()};
     }
 
     void cut_quoted(std::string_view line) {
         try {
-            CsvReader(line, layout_.separator(), "").next(quoted_cells_);
+            CsvReader(line, layout_.separator(), "").next(quoted_);
         } catch (const Error&) {
-            quoted_cells_.assign(1, "");
+            quoted_.cells.assign(1, "");
         }
-        cells_.assign(quoted_cells_.begin(), quoted_cells_.end());
+        cells_.assign(quoted_.cells.begin(), quoted_.cells.end());
     }
 
     [[nodiscard]] bool has_elapsed() const { return layout_.has(elapsed) || layout_.has(raw_elapsed); }
@@ -245,7 +245,7 @@ private:
     bool has_jobs_ = false;
     bool has_steps_ = false;
     std::vector<std::string_view> cells_;
-    Strings quoted_cells_;
+    TableRow quoted_;
     EndedJob held_;
     bool is_held_ = false;
     std::string kept_;  // these two have the text of the job that is held
