@@ -72,7 +72,7 @@ Reply Link::call(const Request& request, const Listener& listener) {
 }
 
 Reply Link::call_over_ssh(const Request& request, const Listener& listener) {
-    if (!session_) session_ = start_server(*connection(), settings(), deadline_);
+    if (!session_) session_ = start_server(*connection(), settings(), record().machine, deadline_);
     asking_ = Asking::never;  // one command asks for one code at most
     session_->set_deadline(deadline_);
     bool repeatable = is_repeatable(request);

@@ -25,12 +25,35 @@ std::string without_comments(std::string_view script) {
     return code;
 }
 
-std::string program_here(const Settings& settings) {
-    auto path = with_home_expanded(settings.text("program"));
-    if (path.empty()) return platform::own_program();
-    if (path.starts_with('/') && path_exists(path) && !is_folder(path)) return path;
-    throw bad_input("the `program` setting names " + in_quotes(path) + ", which is not the full path of a file here",
-                    "a build of ferry for the cluster, on this machine");
+// `Linux x86_64` is ferry-linux-x86_64.
+std::string build_name_for(const std::string& machine) {
+    return "ferry-" + lowercase(replaced(printable(machine), " ", "-"));
+}
+
+std::string own_folder() { return parent_of(real_path(platform::own_program()).value_or("")); }
+
+std::string folder_of_builds() { return parent_of(own_folder()) + "/libexec/ferry"; }
+
+// The build for that kind of machine, on this one. Until the kind is known, this program stands for it.
+std::string program_for(const std::string& machine, const Connection& connection, const Settings& settings) {
+    if (auto path = with_home_expanded(settings.text("program")); !path.empty()) {
+        if (path.starts_with('/') && path_exists(path) && !is_folder(path)) return path;
+        throw bad_input(
+            "the `program` setting names " + in_quotes(path) + ", which is not the full path of a file here",
+            "a build of ferry for the cluster, on this machine");
+    }
+    if (machine.empty() || machine == platform::machine_kind()) return platform::own_program();
+    const auto build = base_name(build_name_for(machine));
+    for (const auto& folder : {folder_of_builds(), own_folder()}) {
+        if (auto path = join_path(folder, build); path_exists(path) && !is_folder(path)) return path;
+    }
+    const auto& name = connection.destination().name;
+    throw Error(Blame::cluster,
+                fmt::format("{} is a {} machine, and this ferry is built for {}", name, printable(machine),
+                            platform::machine_kind()),
+                fmt::format("get a build of ferry for it, and save that as {}/{}\n"
+                            "or name it in {}:\n[cluster.{}]\nprogram = \"/path/to/it\"",
+                            folder_of_builds(), build, user_settings_file(), name));
 }
 
 // As shell words. The workspace serves where the home folder is full, or lets no program run.
@@ -41,19 +64,12 @@ Strings places_there(const Settings& settings) {
     return places;
 }
 
-void require_fit(const std::string& machine, const Connection& connection, const Settings& settings) {
-    if (machine == platform::machine_kind() || !settings.text("program").empty()) return;
-    const auto& name = connection.destination().name;
-    throw Error(Blame::cluster,
-                fmt::format("{} is a {} machine, and this ferry is built for {}", name, printable(machine),
-                            platform::machine_kind()),
-                fmt::format("get a build of ferry for it, and name it in {}:\n[cluster.{}]\nprogram = \"/path/to/it\"",
-                            user_settings_file(), name));
-}
+std::string name_there(const std::string& program) { return "ferry-" + to_hex(hash_of_file(program)); }
 
-void install(const Connection& connection, const Settings& settings, const std::string& name,
+void install(const Connection& connection, const Settings& settings, const std::string& program,
              std::optional<Seconds> deadline) {
-    const auto bytes = read_file(program_here(settings));
+    const auto bytes = read_file(program);
+    const auto name = name_there(program);
     std::string complaints;
     for (const auto& place : places_there(settings)) {
         const auto session = Session::open(connection,
@@ -77,22 +93,25 @@ void install(const Connection& connection, const Settings& settings, const std::
 
 std::string check_machine(const Connection& connection, const Settings& settings) {
     auto machine = Session::open(connection, greeting("\"$(uname -sm)\""))->greeted_with();
-    require_fit(machine, connection, settings);
+    program_for(machine, connection, settings);
     return machine;
 }
 
 std::unique_ptr<Session> start_server(const Connection& connection, const Settings& settings,
-                                      std::optional<Seconds> deadline) {
-    const auto name = "ferry-" + to_hex(hash_of_file(program_here(settings)));
-    const auto script =
-        fmt::format("name={} command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name, kServeCommand,
-                    join(places_there(settings), " "), greeting("\"$1\""), without_comments(kServeScript));
-    auto session = Session::open(connection, script, deadline);
+                                      const std::string& machine, std::optional<Seconds> deadline) {
+    const auto start = [&](const std::string& program) {
+        return Session::open(
+            connection,
+            fmt::format("name={} command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name_there(program), kServeCommand,
+                        join(places_there(settings), " "), greeting("\"$1\""), without_comments(kServeScript)),
+            deadline);
+    };
+    auto session = start(program_for(machine, connection, settings));
     if (session->greeted_with() == "ready") return session;
-    require_fit(session->greeted_with(), connection, settings);
+    const auto program = program_for(session->greeted_with(), connection, settings);
     session.reset();
-    install(connection, settings, name, deadline);
-    return Session::open(connection, script, deadline);
+    install(connection, settings, program, deadline);
+    return start(program);
 }
 
 }  // namespace ferry

@@ -6,10 +6,11 @@
 
 namespace ferry {
 
-// `uname -sm` there. Throws unless this ferry, or the one that the `program` setting names, is meant for that.
+// `uname -sm` there. Throws unless this ferry is meant for that, or carries a build that is.
 std::string check_machine(const Connection& connection, const Settings& settings);
 
+// `machine` is what `check_machine` last gave, if anything.
 std::unique_ptr<Session> start_server(const Connection& connection, const Settings& settings,
-                                      std::optional<Seconds> deadline);
+                                      const std::string& machine, std::optional<Seconds> deadline);
 
 }  // namespace ferry
