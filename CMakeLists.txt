@@ -22,22 +22,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers
   $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-restrict,-Wno-deprecated-declarations> -ffunction-sections -fdata-sections)
 find_program(MOLD mold)
-if(MOLD AND NOT FERRY_FUZZ)
+if(APPLE)
+  add_compile_definitions(st_mtim=st_mtimespec st_ctim=st_ctimespec st_atim=st_atimespec)
+elseif(MOLD AND NOT FERRY_FUZZ AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# Tasks load these into their own programs, so they have no sanitizer, and name no version of the C library.
-foreach(name divert steady_heap unshare warm)
-  add_library(ferry_${name} MODULE src/preload/${name}.cpp)
-  target_compile_options(ferry_${name} PRIVATE -O2 -fno-exceptions -fno-rtti -fno-stack-protector -fno-threadsafe-statics
-    -U_FORTIFY_SOURCE)
-  target_link_options(ferry_${name} PRIVATE -nostdlib -s -Wl,--no-as-needed,--hash-style=both,-z,nodelete -l:libdl.so.2)
-  set(literal ${CMAKE_BINARY_DIR}/generated/${name}.so.inc)
-  add_custom_command(OUTPUT ${literal} DEPENDS ferry_${name} cmake/embed_bytes.cmake VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DFROM=$<TARGET_FILE:ferry_${name}> -DTO=${literal}
-            -P ${CMAKE_SOURCE_DIR}/cmake/embed_bytes.cmake)
-  list(APPEND literals ${literal})
-endforeach()
+include(cmake/preload.cmake)
 
 if(FERRY_SANITIZE OR FERRY_FUZZ)
   add_compile_options($<IF:$<BOOL:${FERRY_FUZZ}>,-O1,-Og> -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -72,8 +63,8 @@ embed_folder(r_package r/R checkpoint.R)
 add_custom_target(ferry_generated DEPENDS ${literals})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|web|client|preload)/[^/]*$")
-add_library(ferry_core STATIC ${sources})
+list(FILTER sources EXCLUDE REGEX "/src/((cli|web|client|preload)/[^/]*|util/platform_(linux|posix).cpp)$")
+add_library(ferry_core STATIC ${sources} src/util/platform_$<IF:$<PLATFORM_ID:Linux>,linux,posix>.cpp)
 add_dependencies(ferry_core ferry_generated)
 target_include_directories(ferry_core PUBLIC src ${CMAKE_BINARY_DIR}/generated)
 function(link_archives target)
@@ -82,7 +73,7 @@ function(link_archives target)
     target_link_libraries(${target} PUBLIC ${archive_${name}})
   endforeach()
 endfunction()
-link_archives(ferry_core xxhash pugixml sqlite3 z
+link_archives(ferry_core xxhash pugixml expat minizip sqlite3 z
   absl_time absl_time_zone absl_civil_time absl_strings absl_strings_internal absl_int128 absl_raw_logging_internal
   absl_throw_delegate absl_raw_hash_set)
 target_compile_definitions(ferry_core PUBLIC FERRY_VERSION="${PROJECT_VERSION}")
@@ -90,13 +81,19 @@ target_compile_definitions(ferry_core PUBLIC FERRY_VERSION="${PROJECT_VERSION}")
 # No C++ test calls these, so the tests build without them.
 file(GLOB front CONFIGURE_DEPENDS src/cli/*.cpp src/web/*.cpp src/client/*.cpp)
 include(cmake/web.cmake)
-add_executable(ferry ${front} ${web_source})
-add_dependencies(ferry ferry_web)
-target_link_libraries(ferry PUBLIC ferry_core)
-link_archives(ferry event_extra event_core)
-if(NOT FERRY_SANITIZE AND NOT FERRY_FUZZ)
-  target_link_options(ferry PRIVATE -static -Wl,--gc-sections)
+add_library(ferry_front OBJECT ${front} ${web_source})
+add_dependencies(ferry_front ferry_web)
+target_link_libraries(ferry_front PUBLIC ferry_core)
+link_archives(ferry_front event_extra event_core)
+if(LINUX AND NOT FERRY_SANITIZE AND NOT FERRY_FUZZ)
+  target_link_options(ferry_front INTERFACE -static -Wl,--gc-sections)
 endif()
+add_executable(ferry)
+target_link_libraries(ferry PRIVATE ferry_front)
+
+# The program as other systems get it, to be tested on Linux. Its seam hides the one in ferry_core.
+add_executable(ferry_posix EXCLUDE_FROM_ALL src/util/platform_posix.cpp)
+target_link_libraries(ferry_posix PRIVATE ferry_front)
 
 if(FERRY_TESTS OR FERRY_FUZZ)
   enable_testing()

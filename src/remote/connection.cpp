@@ -14,6 +14,7 @@
 #include "util/clock.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
+#include "util/platform.hpp"
 #include "util/process.hpp"
 #include "util/signals.hpp"
 
@@ -39,7 +40,7 @@ bool answers(const std::string& path) {
     sockaddr_un address{.sun_family = AF_UNIX};
     if (path.size() >= sizeof address.sun_path) return false;
     path.copy(address.sun_path, path.size());
-    const File probe(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    const File probe(platform::open_stream_socket(AF_UNIX));
     if (!probe.is_open()) return false;
     return connect(probe.fd(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 || errno == EAGAIN;
 }

@@ -10,6 +10,7 @@
 
 #include "util/clock.hpp"
 #include "util/hash.hpp"
+#include "util/platform.hpp"
 #include "util/process.hpp"
 #include "util/signals.hpp"
 
@@ -66,10 +67,10 @@ Unreachable broken_connection(const Connection& connection, std::string_view err
 
 Session::Session(const Connection& connection, const std::string& script, std::optional<Seconds> deadline)
     : connection_(connection), deadline_(deadline) {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw SystemError("open a socket");
-    channel_ = File(ends[0]);
-    const File far_end(ends[1]);
+    const auto ends = platform::open_socket_pair(SOCK_STREAM);
+    if (!ends) throw SystemError("open a socket");
+    channel_ = File(ends->front());
+    const File far_end(ends->back());
     auto errors = Pipe::open();
     child_ =
         spawn_words(session_words(connection.socket(), connection.destination().host, script), current_environment(),

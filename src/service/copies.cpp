@@ -9,6 +9,7 @@
 #include "files/snapshots.hpp"
 #include "service/places.hpp"
 #include "util/hash.hpp"
+#include "util/platform.hpp"
 
 namespace ferry {
 namespace {
@@ -39,7 +40,9 @@ FileList files_named(const std::string& folder, const Strings& globs) {
 std::string snapshots_folder(const std::string& workspace) { return workspace + "/projects"; }
 
 // LD_PRELOAD has no way to quote these.
-bool can_share_in(const std::string& workspace) { return workspace.find_first_of(" :$") == std::string::npos; }
+bool can_share_in(const std::string& workspace) {
+    return platform::can_preload() && workspace.find_first_of(" :$") == std::string::npos;
+}
 
 void store_script(const Spec& spec, const ScriptFile& script) {
     make_folders(parent_of(spec.script));

@@ -7,6 +7,7 @@
 #include "software/task_variables.hpp"
 #include "software/warm_r.hpp"
 #include "util/hash.hpp"
+#include "util/platform.hpp"
 
 namespace ferry {
 namespace {
@@ -42,6 +43,7 @@ std::optional<std::string> Provision::why_cold() const {
         why = "a GPU cannot be shared by forking";
     if (!settings_.text("checkpoint").empty()) why = "they are checkpointed";
     if (spec_.trial) why = "they are measured";
+    if (!platform::can_preload()) why = "only on Linux can R be forked";
     if (settings_.flag("cold")) why = "--cold says so";
     if (why.empty()) return {};
     return "Each task starts its own R, since " + why + ".";

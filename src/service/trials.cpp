@@ -12,6 +12,7 @@
 #include "plan/tunables.hpp"
 #include "service/copies.hpp"
 #include "service/places.hpp"
+#include "util/platform.hpp"
 
 namespace ferry {
 namespace {
@@ -145,6 +146,10 @@ void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& dra
     };
     if (wish.scaled.empty()) spec.trial->samples = choose_samples(spec, parameters, size_of, wish.samples);
     spec.tasks = static_cast<TaskId>(spec.trial->samples.size());
+    if (!platform::can_preload()) {
+        throw bad_input("only on Linux can a trial be kept from changing your files",
+                        "ferry estimate ... --on CLUSTER");
+    }
     spec.trial->library = install_diverter(parent_of(draft.directory));
     // A confined process cannot mount, and a container must.
     const auto script = read_script(spec.has_copy() ? absolute_path(spec.words.at(0), folder) : spec.script);

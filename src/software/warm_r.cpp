@@ -12,6 +12,7 @@
 #include "software/embedded.hpp"
 #include "software/launcher.hpp"
 #include "util/clock.hpp"
+#include "util/platform.hpp"
 #include "util/process.hpp"
 
 namespace ferry {
@@ -48,11 +49,10 @@ std::string why_read_by_r(std::string_view argument) {
 
 void WarmR::start() {
     if (state_ != State::absent) return;
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-        return give_up("there is no socket for it");
-    channel_ = File(ends[0]);
-    const File far_end(ends[1]);
+    const auto ends = platform::open_socket_pair(SOCK_SEQPACKET);
+    if (!ends) return give_up("there is no socket for it");
+    channel_ = File(ends->front());
+    const File far_end(ends->back());
     auto words = plan_.words;
     Strings orders{plan_.support + "/warm.R",
                    plan_.shim,

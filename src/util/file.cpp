@@ -13,6 +13,7 @@
 #include "util/clock.hpp"
 #include "util/error.hpp"
 #include "util/hash.hpp"
+#include "util/platform.hpp"
 
 namespace ferry {
 namespace {
@@ -108,7 +109,7 @@ void File::resize(std::uint64_t length) const {
 }
 
 void File::sync() const {
-    if (fdatasync(fd_) != 0 && errno != EINVAL) throw SystemError("write " + name_);
+    if (!platform::sync_content(fd_) && errno != EINVAL) throw SystemError("write " + name_);
 }
 
 void File::close() {
@@ -116,9 +117,9 @@ void File::close() {
 }
 
 Pipe Pipe::open() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("open a pipe");
-    return {File(ends[0]), File(ends[1])};
+    const auto ends = platform::open_pipe();
+    if (!ends) throw SystemError("open a pipe");
+    return {File(ends->front()), File(ends->back())};
 }
 
 void write_all(int fd, std::string_view bytes, const std::string& name) {

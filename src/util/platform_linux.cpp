@@ -7,9 +7,10 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -90,32 +91,13 @@ Bytes page_size() { return static_cast<Bytes>(sysconf(_SC_PAGESIZE)); }
 
 }  // namespace
 
-std::string host_name() {
-    utsname names{};
-    uname(&names);
-    return names.nodename;
-}
-
 std::string boot_id() { return peek("/proc/sys/kernel/random/boot_id").substr(0, 8); }
 
-std::string cpu_type() {
-    auto type = machine_kind();
-    type.erase(0, type.find(' ') + 1);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f")) return type + "-avx512";
-    if (__builtin_cpu_supports("avx2")) return type + "-avx2";
-    if (__builtin_cpu_supports("avx")) return type + "-avx";
-#endif
-    return type;
-}
-
-std::string machine_kind() {
-    utsname names{};
-    uname(&names);
-    return std::string(names.sysname) + " " + names.machine;
-}
+void note_own_name(const char* /*name*/) {}
 
 std::string own_program() { return "/proc/self/exe"; }
+
+bool can_preload() { return true; }
 
 unsigned usable_cores() {
     cpu_set_t cores;
@@ -145,9 +127,23 @@ bool may_be_stale(const std::string& path) {
            std::ranges::find(kOwnDisks, static_cast<std::uint32_t>(about.f_type)) == kOwnDisks.end();
 }
 
+std::optional<Ends> open_pipe() {
+    Ends ends{};
+    return pipe2(ends.data(), O_CLOEXEC) == 0 ? std::optional(ends) : std::nullopt;
+}
+
+std::optional<Ends> open_socket_pair(int type) {
+    Ends ends{};
+    return socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) == 0 ? std::optional(ends) : std::nullopt;
+}
+
+int open_stream_socket(int family) { return socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0); }
+
 bool clone_file(int from, int to) { return ioctl(to, FICLONE, from) == 0; }
 
 void start_syncing(int file) { sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+bool sync_content(int file) { return fdatasync(file) == 0; }
 
 bool is_own_listener(unsigned port) {
     const auto table = read_if_present("/proc/net/tcp").value_or("");
@@ -245,6 +241,8 @@ std::optional<Bytes> highest_resident(pid_t pid) {
     const auto amount = number_after(peek(fmt::format("/proc/{}/status", pid)), "VmHWM:");
     return amount ? std::optional(*amount * kKiB) : std::nullopt;
 }
+
+Bytes peak_in(const rusage& usage) { return static_cast<Bytes>(usage.ru_maxrss) * kKiB; }
 
 std::optional<bool> has_handler(pid_t pid, int signal) {
     const auto text = peek(fmt::format("/proc/{}/status", pid));

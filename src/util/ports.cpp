@@ -4,12 +4,13 @@
 #include <sys/socket.h>
 
 #include "util/error.hpp"
+#include "util/platform.hpp"
 
 namespace ferry {
 namespace {
 
 Listening bound_to(in_addr_t host, unsigned port, const std::string& action) {
-    File file(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    File file(platform::open_stream_socket(AF_INET));
     sockaddr_in address{
         .sin_family = AF_INET, .sin_port = htons(static_cast<in_port_t>(port)), .sin_addr = {htonl(host)}};
     socklen_t size = sizeof address;

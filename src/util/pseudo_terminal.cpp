@@ -1,8 +1,12 @@
 #include "util/pseudo_terminal.hpp"
 
 #include <poll.h>
-#include <pty.h>
 #include <unistd.h>
+#if __has_include(<pty.h>)
+#include <pty.h>
+#else
+#include <util.h>
+#endif
 
 #include <array>
 

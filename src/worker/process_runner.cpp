@@ -286,7 +286,7 @@ private:
         process.ended = now;
         result.seconds = now - process.started;
         result.cpu_seconds += cpu_of(usage);
-        result.max_rss = std::max(result.max_rss, process.as_if_cold(static_cast<Bytes>(usage.ru_maxrss) * kKiB));
+        result.max_rss = std::max(result.max_rss, process.as_if_cold(platform::peak_in(usage)));
         if (WIFSIGNALED(status)) result.signal = WTERMSIG(status);
         result.exit_code = shell_status(status);
         const bool suspicious = may_be_schedulers_doing(result) || now < continued_at_ + 1;
@@ -350,7 +350,9 @@ private:
 
     void sweep(RunningTask& process) {
         bool left_behind = false;
-        for (int round = 0; process.pid > 0 && has_children_ && round < kMostRounds; ++round) {
+        // Where orphans cannot be adopted, only the task's group shows that it has left some.
+        const auto may_have_left = [&] { return process.pid > 0 && (has_children_ || kill(-process.pid, 0) == 0); };
+        for (int round = 0; round < kMostRounds && may_have_left(); ++round) {
             const auto members = members_of(process);
             if (members.empty()) break;
             left_behind |= std::ranges::any_of(members, is_running_a_program);

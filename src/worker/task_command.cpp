@@ -43,8 +43,8 @@ Environment shared_environment(const RunHandle& run) {
     for (auto& [name, value] : run.directory.read_environment(terms.environment_file)) {
         const bool is_terminals =
             terms.session == SessionKind::terminal && std::ranges::count(kTerminalVariables, name) > 0;
-        const bool set_for_job =
-            name == "TMPDIR" || name == "HOSTNAME" || is_terminals || run.scheduler->is_job_variable(name);
+        const bool set_for_job = name == "TMPDIR" || name == "HOSTNAME" || name == platform::kKeepersVariable ||
+                                 is_terminals || run.scheduler->is_job_variable(name);
         if (!set_for_job || !environment.contains(name)) environment[name] = value;
     }
     // Scripts size their parallelism by these, and the job's figure is for all of its slots.
