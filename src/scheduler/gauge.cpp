@@ -5,7 +5,6 @@
 #include <ctime>
 
 #include "util/error.hpp"
-#include "util/file.hpp"
 
 namespace ferry {
 
@@ -49,16 +48,6 @@ WaitKind wait_named(std::string_view condition) {
     if (condition.starts_with("afternotok")) return WaitKind::failure;
     if (condition == "aftercorr") return WaitKind::each;
     return condition == "after" || condition == "afterstartarray" ? WaitKind::start : WaitKind::any;
-}
-
-std::string setting_in(const std::string& path, std::string_view name) {
-    const auto text = read_if_present(path).value_or("");
-    std::string value;
-    for (const auto line : lines_of(text)) {
-        if (trim(line.substr(0, line.find('='))) == name)
-            value = replaced(std::string(trim(line.substr(line.find('=') + 1))), "\"", "");
-    }
-    return value;
 }
 
 void normalise(std::vector<Share>& shares) {

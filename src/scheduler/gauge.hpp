@@ -92,8 +92,6 @@ std::optional<Seconds> read_date(std::string_view text, std::initializer_list<co
 Seconds span_between(std::optional<Seconds> from, std::optional<Seconds> to);
 // Of `afterok` and its like, in Slurm, PBS and Torque.
 WaitKind wait_named(std::string_view condition);
-// In a file of lines such as `NAME=value`. Empty if it is not there.
-std::string setting_in(const std::string& path, std::string_view name);
 // Turns amounts of target and of use into shares of their sums.
 void normalise(std::vector<Share>& shares);
 

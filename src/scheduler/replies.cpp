@@ -74,6 +74,16 @@ std::string_view listed_value(std::string_view list, std::string_view key) {
     return {};
 }
 
+std::string setting_in(std::string_view text, std::string_view name) {
+    std::string_view value;
+    for (const auto line : lines_of(text)) {
+        const auto equals = line.find('=');
+        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == name)
+            value = trim(line.substr(equals + 1));
+    }
+    return replaced(std::string(value), "\"", "");
+}
+
 std::string time_from_now(Seconds delay, const char* format) {
     const auto moment = static_cast<std::time_t>(std::ceil(calendar_time() + delay));
     std::tm parts{};

@@ -32,6 +32,8 @@ std::optional<Bytes> read_size(std::string_view text, Bytes unit = 1);
 unsigned count_in(std::string_view text);
 // The value in a list such as `cpu=2,mem=4G`.
 std::string_view listed_value(std::string_view list, std::string_view key);
+// The last of the lines such as `NAME=value` or `NAME = "value"`. Empty if there is none.
+std::string setting_in(std::string_view text, std::string_view name);
 // This much later than now, by strftime.
 std::string time_from_now(Seconds delay, const char* format);
 // An array's own id stands for all its elements. `mark` begins an element's index, and `ending` takes its place.

@@ -155,8 +155,7 @@ public:
 
     // The open relatives have no folder for each cluster.
     LogPlace log_place() override {
-        const auto folder = variable("LSF_ENVDIR");
-        const auto shared = setting_in((folder.empty() ? "/etc" : folder) + "/lsf.conf", "LSB_SHAREDIR");
+        const auto shared = setting_in(read_configuration(variable("LSF_ENVDIR")), "LSB_SHAREDIR");
         const auto identity = inquiry_.answer({"lsid"});
         const auto own = fmt::format("{}/{}/logdir", shared, trim(between(identity, "My cluster name is ", "\n")));
         return {shared.empty() ? "LSB_SHAREDIR" : is_folder(shared + "/logdir") ? shared + "/logdir" : own, "lsb.acct"};
@@ -265,6 +264,10 @@ private:
 };
 
 }  // namespace
+
+std::string read_configuration(const std::string& folder) {
+    return read_if_present((folder.empty() ? "/etc" : folder) + "/lsf.conf").value_or("");
+}
 
 std::unique_ptr<Gauge> make_gauge(Inquiry inquiry) { return std::make_unique<LsfGauge>(std::move(inquiry)); }
 

@@ -9,6 +9,9 @@ namespace ferry::lsf {
 
 std::unique_ptr<Gauge> make_gauge(Inquiry inquiry);
 
+// The text of lsf.conf. `folder` is $LSF_ENVDIR, which may be empty.
+std::string read_configuration(const std::string& folder);
+
 // Of `bjobs -l`.
 std::vector<LinkedJob> read_links(std::string_view text);
 

@@ -24,10 +24,8 @@ public:
     explicit Lsf(SchedulerSetup setup) : CommandScheduler("lsf", std::move(setup), kVariables) {}
 
     Discovery discover(const std::string& /*account*/, const std::string& queue) override {
-        const auto folder = value_of(setup().submitter, "LSF_ENVDIR");
-        lsf::SiteReplies replies{
-            .queues = answer({"bqueues", "-l", "-u", user_name()}),
-            .config = read_if_present((folder.empty() ? "/etc" : folder) + "/lsf.conf").value_or("")};
+        lsf::SiteReplies replies{.queues = answer({"bqueues", "-l", "-u", user_name()}),
+                                 .config = lsf::read_configuration(value_of(setup().submitter, "LSF_ENVDIR"))};
         if (!replies.queues.empty()) {
             replies.identity = answer({"lsid"});
             replies.slots = answer({"bhosts", "-w"});

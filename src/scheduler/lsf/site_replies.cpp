@@ -5,14 +5,10 @@ namespace {
 
 constexpr unsigned kUsualArraySize = 1000;
 
-// The last of its lines `KEY=value` or `KEY = value`.
-std::string setting(std::string_view text, std::string_view key) {
-    std::string found;
-    for (const auto line : lines_of(text)) {
-        const auto cells = fields_of(line, " \t=\"#");
-        if (cells.size() > 1 && cells[0] == key && !trim(line).starts_with('#')) found = lowercase(cells[1]);
-    }
-    return found;
+// A remark may follow it.
+std::string word_set_in(std::string_view text, std::string_view name) {
+    const auto value = setting_in(text, name);
+    return lowercase(value.substr(0, value.find_first_of(" \t#")));
 }
 
 std::vector<Queue> read_queues(std::string_view text) {
@@ -83,13 +79,14 @@ void read_limits(std::string_view names, std::string_view values, Queue& queue) 
 
 void read_site(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;
-    const auto unit = read_size("1" + setting(replies.config, "LSF_UNIT_FOR_LIMITS"), 0).value_or(0);
+    const auto unit = read_size("1" + word_set_in(replies.config, "LSF_UNIT_FOR_LIMITS"), 0).value_or(0);
     site.dialect.limit_unit = unit > 0 ? unit : contains(replies.identity, "volclava") ? kMiB : kKiB;
     site.dialect.reserve_unit = unit > 0 ? unit : kMiB;
-    const bool for_each_slot = setting(replies.parameters, "RESOURCE_RESERVE_PER_TASK") == "y" ||
-                               setting(replies.parameters, "RESOURCE_RESERVE_PER_SLOT") == "y";
+    const bool for_each_slot = word_set_in(replies.parameters, "RESOURCE_RESERVE_PER_TASK") == "y" ||
+                               word_set_in(replies.parameters, "RESOURCE_RESERVE_PER_SLOT") == "y";
     site.dialect.memory = {{.name = "mem", .per = for_each_slot ? Per::core : Per::host}};
-    site.max_array = to_number<unsigned>(setting(replies.parameters, "MAX_JOB_ARRAY_SIZE")).value_or(kUsualArraySize);
+    site.max_array =
+        to_number<unsigned>(word_set_in(replies.parameters, "MAX_JOB_ARRAY_SIZE")).value_or(kUsualArraySize);
     for (const auto& [user, limit] : column(replies.user, "MPEND"))
         site.max_jobs = to_number<unsigned>(limit).value_or(0);
     site.queues = into.queues = read_queues(replies.queues);

@@ -3,8 +3,8 @@
 
 #include "scheduler/pbs/gauge.hpp"
 #include "scheduler/pbs/replies.hpp"
-#include "util/clock.hpp"
 #include "util/error.hpp"
+#include "util/file.hpp"
 
 namespace ferry::pbs {
 namespace {
@@ -41,7 +41,8 @@ std::string end_record_of(const Record& job, Seconds now) {
 LogPlace log_place(bool is_torque) {
     const auto file = variable("PBS_CONF_FILE");
     auto home = variable(is_torque ? "TORQUE_HOME" : "PBS_HOME");
-    if (home.empty() && !is_torque) home = setting_in(file.empty() ? "/etc/pbs.conf" : file, "PBS_HOME");
+    if (home.empty() && !is_torque)
+        home = setting_in(read_if_present(file.empty() ? "/etc/pbs.conf" : file).value_or(""), "PBS_HOME");
     if (home.empty()) home = is_torque ? "/var/spool/torque" : "/var/spool/pbs";
     return {home + "/server_priv/accounting"};
 }

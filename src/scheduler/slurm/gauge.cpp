@@ -95,26 +95,26 @@ public:
         for (const auto line : lines_of(jobs)) {
             if (auto job = read_job(split(line, '|'))) load.jobs.push_back(std::move(*job));
         }
-        const auto kind = setting(config(), "SchedulerType");
+        const auto kind = setting_in(config(), "SchedulerType");
         if (!kind.empty()) load.passing = kind == "sched/backfill" ? Passing::if_it_ends_in_time : Passing::never;
-        if (contains(setting(config(), "PrivateData"), "jobs"))
+        if (contains(setting_in(config(), "PrivateData"), "jobs"))
             load.unknown.emplace_back("This site hides other people's jobs, so only yours are counted.");
         return load;
     }
 
     Shares shares() override {
-        if (setting(config(), "PriorityType") == "priority/basic")
+        if (setting_in(config(), "PriorityType") == "priority/basic")
             return {.unknown = {"This Slurm has no fair-share: jobs start in the order of their submission."}};
         const auto result =
             inquiry_.ask({"sshare", "-nP", "--format=Account,User,RawShares,NormShares,NormUsage,FairShare"});
         auto shares = read_shares(result.output);
-        shares.half_life = read_time(setting(config(), "PriorityDecayHalfLife")).value_or(0);
+        shares.half_life = read_time(setting_in(config(), "PriorityDecayHalfLife")).value_or(0);
         if (shares.own.empty())
             shares.unknown.push_back(fmt::format("sshare names no account of yours. {}", trim(result.errors)));
-        if (setting(config(), "PriorityWeightFairShare") == "0")
+        if (setting_in(config(), "PriorityWeightFairShare") == "0")
             shares.unknown.emplace_back(
                 "This site gives fair-share no weight, so it does not change whose turn it is.");
-        if (contains(setting(config(), "PrivateData"), "usage"))
+        if (contains(setting_in(config(), "PrivateData"), "usage"))
             shares.unknown.emplace_back("This site hides other groups' use.");
         return shares;
     }
@@ -243,7 +243,8 @@ private:
 
     // Under Fair Tree an account's share is of its parent's. Each space before its name is a level.
     Shares read_shares(std::string_view text) {
-        const bool is_relative = !contains_any(setting(config(), "PriorityFlags"), {"NO_FAIR_TREE", "DEPTH_OBLIVIOUS"});
+        const bool is_relative =
+            !contains_any(setting_in(config(), "PriorityFlags"), {"NO_FAIR_TREE", "DEPTH_OBLIVIOUS"});
         Shares shares{.are_accounts = true};
         std::vector<double> targets;
         std::map<std::string, Share, std::less<>> accounts;

@@ -22,9 +22,6 @@ Submission read_sbatch(const CommandResult& result, std::uint32_t count);
 // One number for each node, from a list such as `4(x2),1`.
 std::vector<unsigned> read_counts(std::string_view text);
 
-// In what `scontrol show config` prints.
-std::string_view setting(std::string_view config, std::string_view key);
-
 struct SiteReplies {
     std::string config;        // scontrol show config
     std::string partitions;    // sinfo

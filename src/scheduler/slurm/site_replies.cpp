@@ -27,7 +27,7 @@ void read_gpus(std::string_view resources, NodeSize node, Discovery& into) {
 void read_partitions(const SiteReplies& replies, const std::string& queue, Discovery& into) {
     auto& site = into.site;
     // Where nothing routes a job or refuses it, one that is too long for the default partition waits for ever.
-    const auto routers = setting(replies.config, "JobSubmitPlugins");
+    const auto routers = setting_in(replies.config, "JobSubmitPlugins");
     const bool others_reachable = queue.empty() && !routers.empty() && routers != "(null)";
     const auto named = split(queue, ',');
     std::set<Seconds> times;
@@ -108,7 +108,7 @@ Strings qualities_line() { return {"sacctmgr", "-nP", "show", "qos", "format=Nam
 
 // A QOS's limit goes before the account's, and any QOS may be a partition's.
 Seconds longest_job_of(const std::string& account, const SiteReplies& replies) {
-    if (!contains_any(setting(replies.config, "AccountingStorageEnforce"), {"limits", "all", "safe"})) return 0;
+    if (!contains_any(setting_in(replies.config, "AccountingStorageEnforce"), {"limits", "all", "safe"})) return 0;
     std::map<std::string_view, Seconds> limits;
     for (const auto line : lines_of(replies.qualities)) {
         const auto cells = split(line, '|');
@@ -127,21 +127,11 @@ Seconds longest_job_of(const std::string& account, const SiteReplies& replies) {
     return longest;
 }
 
-std::string_view setting(std::string_view config, std::string_view key) {
-    for (const auto line : lines_of(config)) {
-        const auto equals = line.find('=');
-        if (equals != std::string_view::npos && trim(line.substr(0, equals)) == key) {
-            return trim(line.substr(equals + 1));
-        }
-    }
-    return {};
-}
-
 void read_site(const SiteReplies& replies, const std::string& account, const std::string& queue, Discovery& into) {
     // The setting is one above the highest index, and 0 turns arrays off.
-    const auto array_size = to_number<unsigned>(setting(replies.config, "MaxArraySize")).value_or(1001);
+    const auto array_size = to_number<unsigned>(setting_in(replies.config, "MaxArraySize")).value_or(1001);
     into.site.max_array = std::max(array_size, 2U) - 1;
-    const auto plugin = setting(replies.config, "MpiDefault");
+    const auto plugin = setting_in(replies.config, "MpiDefault");
     if (plugin == "none" || plugin == "(null)") into.site.dialect.mpi_plugin = "none";
     into.site.starts_ranks = true;
     read_partitions(replies, queue, into);
