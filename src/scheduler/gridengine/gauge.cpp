@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
-
 #include <algorithm>
 #include "scheduler/gridengine/replies.hpp"
+#include "scheduler/gridengine/xml.hpp"
 #include "util/error.hpp"
 
 namespace ferry::gridengine {
@@ -19,15 +18,10 @@ constexpr const char* kShareMonitor =
     R"(PATH=$PATH:/usr/lib/gridengine:$SGE_ROOT/utilbin/$("$SGE_ROOT"/util/arch) exec sge_share_mon -c 1 -n -d '|')";
 
 pugi::xml_document parsed(std::string_view xml, std::string_view root) {
-    xml.remove_prefix(std::min(xml.find(root), xml.size()));
     pugi::xml_document document;
-    if (!document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8))
+    if (!load_xml(xml, root, document))
         throw Error(Blame::cluster, "Grid Engine's answer is not whole", "try again, or ferry doctor");
     return document;
-}
-
-std::string_view named(pugi::xml_node parent, const char* kind, const std::string& name) {
-    return parent.find_child_by_attribute(kind, "name", name.c_str()).child_value();
 }
 
 // Such a count may be printed with decimals.
@@ -132,8 +126,7 @@ public:
 private:
     static Job listed_state(pugi::xml_node entry) {
         Job listed;
-        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"), false,
-                  listed);
+        set_state(entry, false, listed);
         return listed;
     }
 

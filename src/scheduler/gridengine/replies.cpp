@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
-
+#include "scheduler/gridengine/xml.hpp"
 #include "scheduler/job_script.hpp"
 
 namespace ferry::gridengine {
@@ -34,8 +33,7 @@ void add_jobs(pugi::xml_node parent, std::map<std::string, Job>& jobs) {
         if (!all_digits(number) || jobs.size() > kMostElements) continue;
         Job job;
         read_tag(entry.child_value("JB_name"), job);
-        set_state(entry.child_value("state"), entry.attribute("state").value() == std::string_view("pending"),
-                  is_unheard, job);
+        set_state(entry, is_unheard, job);
         for (const auto index : read_indices(entry.child_value("tasks"))) {
             set_id(number, index, job);
             // A parallel job is listed in each of its queues, and is lost with any one.
@@ -87,7 +85,9 @@ std::vector<std::uint32_t> read_indices(std::string_view text) {
     return indices.empty() ? std::vector<std::uint32_t>{0} : indices;
 }
 
-void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& job) {
+void set_state(pugi::xml_node entry, bool is_unheard, Job& job) {
+    const std::string_view letters = entry.child_value("state");
+    const bool is_pending = entry.attribute("state").value() == std::string_view("pending");
     if (contains(letters, "E")) {
         job.state = JobState::held_in_error;
         job.reason = "Grid Engine could not start it";
@@ -102,10 +102,8 @@ void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& 
 }
 
 std::optional<std::vector<Job>> read_qstat(std::string_view xml) {
-    // A site's notice may come first. Names are taken as bytes, since they need not be UTF-8.
-    xml.remove_prefix(std::min(xml.find("<job_info"), xml.size()));
     pugi::xml_document document;
-    if (!document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8)) return {};
+    if (!load_xml(xml, "<job_info", document)) return {};
     std::map<std::string, Job> by_id;
     for (const auto section : document.child("job_info").children()) {
         add_jobs(section, by_id);

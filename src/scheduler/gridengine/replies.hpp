@@ -7,7 +7,6 @@ namespace ferry::gridengine {
 
 // Only Univa tells `deleted_by`. A `limit` of 0 is none.
 JobState ending_by_codes(unsigned failed, unsigned status, std::string_view deleted_by, Seconds limit, Seconds elapsed);
-void set_state(std::string_view letters, bool is_pending, bool is_unheard, Job& job);
 std::vector<std::uint32_t> read_indices(std::string_view text);
 // Nothing unless it is a whole listing.
 std::optional<std::vector<Job>> read_qstat(std::string_view xml);

@@ -1,7 +1,7 @@
-#include <pugixml.hpp>
 #include <set>
 
 #include "scheduler/gridengine/replies.hpp"
+#include "scheduler/gridengine/xml.hpp"
 
 namespace ferry::gridengine {
 namespace {
@@ -73,13 +73,12 @@ void choose_resources(const std::vector<Complex>& complexes, Dialect& dialect) {
 
 void read_hosts(const SiteReplies& replies, const std::string& named, Discovery& into) {
     pugi::xml_document document;
-    document.load_buffer(replies.hosts.data(), replies.hosts.size(), pugi::parse_default, pugi::encoding_utf8);
+    load_xml(replies.hosts, "<qhost", document);
     std::vector<NodeFacts> nodes;
     std::map<std::string, std::uint64_t> slots;
     bool any_submits = false;
     for (const auto host : document.child("qhost").children("host")) {
-        const auto memory = host.find_child_by_attribute("hostvalue", "name", "mem_total");
-        NodeFacts node{.size = {.memory = read_memory(memory.child_value()).value_or(0)}};
+        NodeFacts node{.size = {.memory = read_memory(named(host, "hostvalue", "mem_total")).value_or(0)}};
         for (const auto instance : host.children("queue")) {
             const std::string name = instance.attribute("name").value();
             const auto queue = std::ranges::find(into.queues, name, &Queue::name);
