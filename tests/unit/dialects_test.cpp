@@ -45,6 +45,15 @@ TEST(GridEngineSites, NoLimitIsImposedThatTheSiteDoesNotHave) {
     EXPECT_THAT(line, testing::Not(HasSubstr("-w e")));
 }
 
+TEST(GridEngineSites, AQueueIsNotTakenForOneWhoseNameItEnds) {
+    Discovery found;
+    gridengine::read_site({.complexes = "h_vmem h_vmem MEMORY <= YES NO 0 0\n",
+                           .queues = "qname long.q\nqtype BATCH\nh_vmem INFINITY\n"
+                                     "qname verylong.q\nqtype BATCH\nh_vmem 5G\n"},
+                          "", "verylong.q@n1", found);
+    EXPECT_EQ(found.site.dialect.memory.at(0).most, 5 * kGiB);
+}
+
 TEST(GridEngineSites, RanksGetAnEnvironmentThatCanSpreadThem) {
     auto terms = cluster_terms();
     terms.spread = {.ranks = 32, .nodes = 2};

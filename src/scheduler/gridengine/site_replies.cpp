@@ -26,6 +26,11 @@ std::vector<Complex> read_complexes(std::string_view text) {
     return complexes;
 }
 
+// `wanted` is as -q takes it: a list or an expression, whose queues may have a host or a wildcard.
+bool is_among(const std::string& name, std::string_view wanted) {
+    return std::ranges::count(fields_of(wanted, ", @|&()*"), name) > 0;
+}
+
 // Without the exceptions for single hosts, which follow in brackets.
 std::string general(const Record& queue, std::string_view key) {
     const auto value = value_of(queue, key);
@@ -71,7 +76,7 @@ void choose_resources(const std::vector<Complex>& complexes, Dialect& dialect) {
     }
 }
 
-void read_hosts(const SiteReplies& replies, const std::string& named, Discovery& into) {
+void read_hosts(const SiteReplies& replies, const std::string& wanted, Discovery& into) {
     pugi::xml_document document;
     load_xml(replies.hosts, "<qhost", document);
     std::vector<NodeFacts> nodes;
@@ -82,7 +87,7 @@ void read_hosts(const SiteReplies& replies, const std::string& named, Discovery&
         for (const auto instance : host.children("queue")) {
             const std::string name = instance.attribute("name").value();
             const auto queue = std::ranges::find(into.queues, name, &Queue::name);
-            if (queue == into.queues.end() || (queue->is_closed && !contains(named, name))) continue;
+            if (queue == into.queues.end() || (queue->is_closed && !is_among(name, wanted))) continue;
             const auto count = instance.find_child_by_attribute("queuevalue", "name", "slots").text().as_uint();
             node.size.cpus = std::max(node.size.cpus, count);
             slots[name] += count;
@@ -131,7 +136,7 @@ void read_site(const SiteReplies& replies, const std::string& account, const std
     std::set<Bytes> limits;
     for (const auto& record : read_records(replies.queues, "qname")) {
         const auto& added = into.queues.emplace_back(queue_from(record, replies, complexes));
-        if (queue.empty() ? added.is_closed : !contains(queue, added.name)) continue;
+        if (queue.empty() ? added.is_closed : !is_among(added.name, queue)) continue;
         limits.insert(read_memory(general(record, "h_vmem")).value_or(0));
     }
     choose_memory(complexes, limits.empty() || limits.contains(0) ? 0 : *limits.rbegin(), dialect);
