@@ -198,6 +198,14 @@ TEST(RecordedGauges, OfOpenPbsAndVolclava) {
     EXPECT_EQ(std::tuple(done.waited, done.seconds, done.peak), std::tuple(2, 3, 5 * kMiB));
 }
 
+TEST(LsfUsage, ReservedMemoryIsFoundWhereverItStands) {
+    for (const std::string request : {"mem=4096", "mem=4096.00,swp=1", "ngpus_physical=1:mem=4096"}) {
+        const auto account = "Job <7>, Status <RUN>\nSubmitted, Requested Resources <rusage[" + request + "]>;\n";
+        const auto usage = lsf::make_gauge(playing({{"bjobs -l", account}}))->usage("7");
+        EXPECT_EQ(usage.jobs.at(0).asked.memory, 4 * kGiB) << request;
+    }
+}
+
 class PublicOutput : public testing::Test {
 protected:
     static std::string folder() { return std::string(kSource) + "/../shared/samples/"; }

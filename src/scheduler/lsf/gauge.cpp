@@ -36,9 +36,7 @@ Ask ask_in(std::string_view events) {
         if (lines[i - 1].starts_with(' ') && contains(lines[i - 1], "LIMIT"))
             read_limits(lines[i - 1], lines[i], limits);
     }
-    const auto reserved = read_size(
-        between(between(events, "rusage[", "]"), "mem=", ":").substr(0, between(events, "rusage[mem=", ",").size()),
-        kMiB);
+    const auto reserved = read_size(listed_value(reservations_in(events), "mem"), kMiB);
     return {.cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"),
                               count_before(events, " Hosts/Processors"), 1U}),
             .memory = limits.max_memory > 0 ? limits.max_memory : reserved.value_or(0),

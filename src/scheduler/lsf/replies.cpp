@@ -99,6 +99,10 @@ std::string_view between(std::string_view text, std::string_view before, std::st
     return text.substr(0, text.find(after));
 }
 
+std::string reservations_in(std::string_view request) {
+    return replaced(std::string(between(request, "rusage[", "]")), ":", ",");
+}
+
 std::vector<Job> read_bjobs(std::string_view text) {
     std::vector<Job> jobs;
     std::size_t name_column = 6;

@@ -19,6 +19,8 @@ Submission read_bsub(const CommandResult& result, std::uint32_t count);
 std::vector<HostShare> read_hosts(std::string_view text);
 
 std::string_view between(std::string_view text, std::string_view before, std::string_view after);
+// What `rusage[mem=4096.00:ngpus_physical=2.00]` holds, as `listed_value` takes it.
+std::string reservations_in(std::string_view request);
 // What follows each line that begins with `start`, up to the next.
 std::vector<std::string_view> sections_of(std::string_view text, std::string_view start);
 void read_limits(std::string_view names, std::string_view values, Queue& queue);

@@ -64,9 +64,8 @@ JobState ending_by_reason(std::int64_t reason) {
     }
 }
 
-// In `rusage[mem=4096.00:ngpus_physical=2.00]`.
 void read_reservation(std::string_view request, EndedJob& job) {
-    const auto list = replaced(std::string(lsf::between(request, "rusage[", "]")), ":", ",");
+    const auto list = lsf::reservations_in(request);
     const auto value = [&](std::string_view key) {
         return listed_value(list, key).substr(0, listed_value(list, key).find('/'));
     };
