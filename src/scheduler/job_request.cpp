@@ -80,6 +80,10 @@ Geometry JobRequest::geometry() const {
     return geometry;
 }
 
+std::vector<Resource> JobRequest::memory_resources() const {
+    return terms->site.rules.memory_option ? terms->site.dialect.memory : std::vector<Resource>();
+}
+
 std::optional<Refusal> JobRequest::misfit() const {
     const auto& site = terms->site;
     const auto& node = site.largest_node;

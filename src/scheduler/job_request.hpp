@@ -39,6 +39,8 @@ struct JobRequest {
     [[nodiscard]] Seconds time() const;
     [[nodiscard]] std::string queue() const;
     [[nodiscard]] Geometry geometry() const;
+    // None where the site takes no request for memory.
+    [[nodiscard]] std::vector<Resource> memory_resources() const;
     // Why no queue or node could ever take it, for a scheduler that would let it wait.
     [[nodiscard]] std::optional<Refusal> misfit() const;
 };

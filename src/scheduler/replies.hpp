@@ -41,6 +41,8 @@ Strings whole_jobs(const Strings& jobs, char mark, std::string_view ending = "")
 // A file with a line for each core, or a count after each name.
 std::vector<HostShare> read_host_lines(std::string_view text);
 
+constexpr const char* kAdviceAtJobLimit = "wait until some of your jobs have ended, or cancel some";
+
 struct RefusalKind {
     std::string_view phrases;            // in lower case, between bars
     std::optional<Objection> objection;  // nothing: the job may have been accepted, or asking again may do

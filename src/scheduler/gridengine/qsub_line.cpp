@@ -69,7 +69,7 @@ Strings resources_of(const JobRequest& request, bool with_measured) {
     const auto& dialect = terms.site.dialect;
     const auto size = slots_for(request);
     Strings list{"h_rt=" + clock_text(request.time())};
-    for (const auto& resource : terms.site.rules.memory_option ? dialect.memory : std::vector<Resource>()) {
+    for (const auto& resource : request.memory_resources()) {
         if (resource.is_measured && !with_measured) continue;
         list.push_back(fmt::format("{}={}M", resource.name, divide_up(size.memory_as(resource), kMiB)));
     }

@@ -12,8 +12,7 @@ constexpr std::uint32_t kMostElements = 100'000;
 
 constexpr RefusalKind kRefusals[] = {
     {"commlib|unable to contact|unable to send|failed receiving|timeout|timed out|can't connect"},
-    {"jobs are allowed per|job limit|more than|max_u_jobs", Objection::too_many_jobs,
-     "wait until some of your jobs have ended, or cancel some"},
+    {"jobs are allowed per|job limit|more than|max_u_jobs", Objection::too_many_jobs, kAdviceAtJobLimit},
     {"no suitable queues", Objection::too_large,
      "less --mem, --cpus, --gpus or --time, or another --queue (see qconf -sql and qconf -sq NAME)"},
     {"unknown queue", Objection::other, "--queue with one that `qconf -sql` lists"},

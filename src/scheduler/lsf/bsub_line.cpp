@@ -50,7 +50,7 @@ std::string requirement_of(const JobRequest& request, std::vector<RawOption>& ra
     for (const auto& host : request.avoided_hosts)
         add_to_section(requirement, "select", "hname!='" + host + "'", " && ");
     add_to_section(requirement, "span", size.nodes == 1 ? "hosts=1" : fmt::format("ptile={}", size.cpus), ",");
-    for (const auto& resource : site.rules.memory_option ? site.dialect.memory : std::vector<Resource>()) {
+    for (const auto& resource : request.memory_resources()) {
         const auto amount = divide_up(size.memory_as(resource), site.dialect.reserve_unit);
         add_to_section(requirement, "rusage", fmt::format("{}={}", resource.name, amount), ":");
     }

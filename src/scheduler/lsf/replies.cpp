@@ -10,8 +10,7 @@ namespace {
 constexpr std::string_view kFold = "\n                     ";  // LSF folds a long line anywhere, even in a word
 
 constexpr RefusalKind kRefusals[] = {
-    {"pending job threshold|job array|too many jobs|jobs limit", Objection::too_many_jobs,
-     "wait until some of your jobs have ended, or cancel some"},
+    {"pending job threshold|job array|too many jobs|jobs limit", Objection::too_many_jobs, kAdviceAtJobLimit},
     {"is down|not responding|timed out|timeout|communication|failed in an lsf library call|processing your request|"
      "try again|try later"},
     {"runlimit: cannot exceed", Objection::too_long,

@@ -25,7 +25,7 @@ private:
         const auto size = request.geometry();
         auto chunk = fmt::format("select={}:ncpus={}", size.nodes, size.cpus);
         if (size.ranks > 1) chunk += fmt::format(":mpiprocs={}:ompthreads={}", size.node_ranks, terms.cpus);
-        for (const auto& resource : terms.site.rules.memory_option ? dialect.memory : std::vector<Resource>()) {
+        for (const auto& resource : request.memory_resources()) {
             chunk += fmt::format(":{}={}mb", resource.name, divide_up(size.memory_as(resource), kMiB));
         }
         if (size.gpus > 0 && dialect.gpus) chunk += fmt::format(":{}={}", dialect.gpus->name, size.gpus);

@@ -13,7 +13,7 @@ constexpr RefusalKind kRefusals[] = {
     {"cannot connect|connection re|timed out|timeout|end of file|communication|protocol error|read error|"
      "server is busy|try again"},
     {"maximum number of jobs|would exceed|array job exceeds|too many jobs|array request", Objection::too_many_jobs,
-     "wait until some of your jobs have ended, or cancel some"},
+     kAdviceAtJobLimit},
     {"walltime requirement", Objection::too_long,
      "a shorter --time, or a --queue that allows longer jobs (see qstat -q)"},
     {"resource limits|feasible nodes", Objection::too_large,

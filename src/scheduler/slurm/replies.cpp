@@ -34,8 +34,7 @@ std::vector<Job> read_jobs(std::string_view text, bool with_reason) {
 constexpr RefusalKind kRefusals[] = {
     {"timed out|unable to contact|temporarily|zero bytes|connection|communication|i/o error|unexpected message|"
      "standby mode"},
-    {"maxsubmit|grpsubmit|invalid job array", Objection::too_many_jobs,
-     "wait until some of your jobs have ended, or cancel some"},
+    {"maxsubmit|grpsubmit|invalid job array", Objection::too_many_jobs, kAdviceAtJobLimit},
     {"time limit is invalid|maxwall", Objection::too_long,
      "a shorter --time, or a --queue that allows longer jobs (see sinfo)"},
     {"node configuration|memory specification|cpu count|more processors|maxmem|maxcpu|node count", Objection::too_large,

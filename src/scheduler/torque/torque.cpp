@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "scheduler/pbs/family.hpp"
-#include "scheduler/replies.hpp"
 #include "util/file.hpp"
 
 namespace ferry {
@@ -45,8 +44,7 @@ private:
             demand.starts_with("host=") ? list.replace(0, list.find(':'), fmt::format("nodes={}", demand.substr(5)))
                                         : list.append(":").append(demand);
         }
-        for (const auto& resource :
-             terms.site.rules.memory_option ? terms.site.dialect.memory : std::vector<Resource>()) {
+        for (const auto& resource : request.memory_resources()) {
             list += fmt::format(",{}={}mb", resource.name, divide_up(size.memory_as(resource), kMiB));
         }
         Strings words{"-l", list};
