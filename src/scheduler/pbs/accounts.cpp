@@ -13,8 +13,7 @@ namespace {
 std::string end_record_of(const Record& job, Seconds now) {
     const auto moment = [&](std::initializer_list<const char*> keys) {
         for (const auto* key : keys) {
-            if (const auto date = read_date(job[key], {"%a %b %d %H:%M:%S %Y"}, now))
-                return static_cast<std::int64_t>(*date);
+            if (const auto date = read_date(job[key], {kDateFormat}, now)) return static_cast<std::int64_t>(*date);
         }
         return std::int64_t{0};
     };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scheduler/job_script.hpp"
+#include "scheduler/options.hpp"
 #include "scheduler/pbs/gauge.hpp"
 #include "scheduler/pbs/pbs.hpp"
 #include "scheduler/pbs/replies.hpp"

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "scheduler/command_scheduler.hpp"
-#include "scheduler/options.hpp"
 
 namespace ferry::pbs {
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include "scheduler/pbs/replies.hpp"
 
 namespace ferry::pbs {
@@ -101,9 +102,8 @@ public:
             if (!records[i]["route_destinations"].empty()) continue;
             queues.push_back(records[i]);
             auto& queue = load.queues.emplace_back(found.queues[i]);
-            if (lowercase(records[i]["from_route_only"]) == "true")
-                queue.is_closed =
-                    lowercase(records[i]["enabled"]) != "true" || std::ranges::count(reachable, queue.name) == 0;
+            if (records[i].is_true("from_route_only"))
+                queue.is_closed = !records[i].is_true("enabled") || std::ranges::count(reachable, queue.name) == 0;
             queue.is_closed |= lowercase(records[i]["started"]) == "false";
         }
         load.nodes = read_nodes(inquiry_.demand({"pbsnodes", "-a"}), queues);
@@ -194,19 +194,19 @@ private:
     }
 
     [[nodiscard]] std::optional<Seconds> date_in(std::string_view text) const {
-        return read_date(text, {"%a %b %d %H:%M:%S %Y"}, inquiry_.now);
+        return read_date(text, {kDateFormat}, inquiry_.now);
     }
 
     [[nodiscard]] std::vector<NodeLoad> read_nodes(std::string_view text, const std::vector<Record>& queues) const {
         const auto parts = read_records(text, "");
-        std::map<std::string, bool> has_own_nodes;
-        for (const auto& part : parts) has_own_nodes[part["queue"]] = true;
+        std::set<std::string> with_own_nodes;
+        for (const auto& part : parts) with_own_nodes.insert(part["queue"]);
         std::map<std::string, NodeLoad> hosts;
         for (const auto& part : parts) {
             auto& node = hosts[host_of(part)];
             add_part(part, is_torque_, node);
             for (const auto& queue : queues) {
-                if (serves(part, queue, has_own_nodes[queue.heading]) &&
+                if (serves(part, queue, with_own_nodes.contains(queue.heading)) &&
                     std::ranges::count(node.queues, queue.heading, &Membership::queue) == 0)
                     node.queues.push_back({queue.heading});
             }

@@ -11,9 +11,12 @@ struct Record {
     std::string heading;
     Environment values;
     [[nodiscard]] std::string operator[](std::string_view key) const { return value_of(values, key); }
+    [[nodiscard]] bool is_true(std::string_view key) const { return lowercase((*this)[key]) == "true"; }
 };
 // Only headings that begin with `prefix` count, and it is taken off.
 std::vector<Record> read_records(std::string_view text, std::string_view prefix);
+
+constexpr const char* kDateFormat = "%a %b %d %H:%M:%S %Y";
 
 // Empty if it is no job's id.
 std::string short_id(std::string_view text);

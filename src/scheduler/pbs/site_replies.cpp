@@ -1,12 +1,11 @@
+#include "scheduler/pbs/pbs.hpp"
 #include "scheduler/pbs/replies.hpp"
 
 namespace ferry::pbs {
 namespace {
 
-bool is_true(const std::string& text) { return lowercase(text) == "true"; }
-
 bool admits(const Record& queue, const std::string& kind, const Strings& names) {
-    if (!is_true(queue["acl_" + kind + "_enable"])) return true;
+    if (!queue.is_true("acl_" + kind + "_enable")) return true;
     const auto list = queue["acl_" + kind + "s"];
     return std::ranges::any_of(fields_of(list, ",+ "), [&](std::string_view entry) {
         entry = entry.substr(0, entry.find('@'));
@@ -19,7 +18,7 @@ unsigned job_limit(const Record& record, const std::string& user) {
     const auto list = record["max_queued"] + record["queued_jobs_threshold"];
     for (const auto& whom : {user, std::string("PBS_GENERIC")}) {
         for (const auto entry : fields_of(list, "[], ")) {
-            if (entry.starts_with("u:" + whom + "=")) return count_in(std::string(entry.substr(whom.size() + 3)));
+            if (entry.starts_with("u:" + whom + "=")) return count_in(entry.substr(whom.size() + 3));
         }
     }
     return count_in(record["max_user_queuable"]);
@@ -39,7 +38,7 @@ Queue queue_from(const Record& record, const Record& server, const SiteReplies& 
             .min_cpus = count_in(record["resources_min.ncpus"]),
             .max_memory = read_memory(most("mem")).value_or(0),
             .is_default = name == server["default_queue"],
-            .is_closed = !is_true(record["enabled"]) || is_true(record["from_route_only"]) || is_reservation ||
+            .is_closed = !record.is_true("enabled") || record.is_true("from_route_only") || is_reservation ||
                          !admits(record, "user", {replies.user}) || !admits(record, "group", replies.groups),
             .is_for_gpus = count_in(record["resources_min.ngpus"]) > 0 || contains(lowercase(name), "gpu")};
 }
@@ -109,7 +108,7 @@ void read_site(const SiteReplies& replies, const std::string& queue, Discovery& 
         if (limit > 0 && (site.max_jobs == 0 || limit < site.max_jobs)) site.max_jobs = limit;
     }
     // A chunk's resources are for each host, and Torque's for the job.
-    const auto per = site.dialect.flavour == "torque" ? Per::job : Per::host;
+    const auto per = site.dialect.flavour == kTorque ? Per::job : Per::host;
     site.dialect.memory = {{.name = "mem", .per = per}};
     if (is_virtual) site.dialect.memory.push_back({.name = "vmem", .per = per, .is_virtual = true});
     site.dialect.gpus = {.name = per == Per::job ? "gpus" : "ngpus"};
