@@ -13,7 +13,6 @@ constexpr Bytes kModestAnswer = 8 * kMiB;
 constexpr const char* kColumns =
     "--format=JobID,Cluster,User,Group,Account,Partition,State,Submit,Start,End,ElapsedRaw,NCPUS,AllocTRES,TotalCPU,"
     "TRESUsageInTot,JobName";
-constexpr const char* kDate = "%Y-%m-%dT%H:%M:%S";
 
 }  // namespace
 
@@ -29,7 +28,7 @@ std::string tell_ended(const Inquiry& inquiry, const EndedWish& wish, const Give
                   kColumns,
                   wish.users.empty() ? "--allusers" : "--user=" + join(wish.users, ",")};
     if (!wish.accounts.empty()) words.push_back("--accounts=" + join(wish.accounts, ","));
-    const auto date = [&](Seconds moment) { return time_from_now(moment - calendar_time(), kDate); };
+    const auto date = [&](Seconds moment) { return time_from_now(moment - calendar_time(), kDateFormat); };
     auto from = wish.since;
     auto start = date(from);
     auto longest = kLongestSpan;

@@ -4,22 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "scheduler/slurm/replies.hpp"
 
 namespace ferry::slurm {
 namespace {
 
-constexpr std::size_t kMostLiveJobs = 200;  // sstat asks each one's nodes
 constexpr const char* kQueueColumns =
     "--Format=JobArrayID:|,Partition:|,State:|,UserName:|,Account:|,TimeLimit:|,TimeUsed:|,PriorityLong:|,StartTime:|,"
     "tres-alloc:|,tres-per-node:|,Reason:|";
-// The same columns from either command.
-constexpr const char* kUsageFromAccounting =
-    "--format=JobID,JobIDRaw,State,Submit,Start,Elapsed,ReqTRES,Timelimit,TotalCPU,TRESUsageInTot,JobName";
-constexpr const char* kUsageFromQueue =
-    "--Format=JobArrayID:|,JobID:|,State:|,SubmitTime:|,StartTime:|,TimeUsed:|,tres-alloc:|,TimeLimit:|||,Name:";
 
 // In a line of `Key=value` words. Free text comes later than any key that is read.
 std::string_view value_in(std::string_view line, std::string_view key) {
@@ -141,7 +134,7 @@ public:
         for (const auto line : lines_of(result.errors)) {
             const auto cells = fields_of(line);
             if (!contains(line, " to start at ") || cells.size() < 8) continue;
-            return {span_between(inquiry_.now, date_in(cells[6])),
+            return {span_between(inquiry_.now, date_in(cells[6], inquiry_.now)),
                     std::string(contains(line, " in partition ") ? cells.back() : "")};
         }
         const auto refusal = read_sbatch(result, 1).refusal;
@@ -161,27 +154,7 @@ public:
         return parts.empty() ? Strings() : Strings{"Its priority is " + join(parts, ", ") + "."};
     }
 
-    Usage usage(const std::string& id) override {
-        Usage usage{read_usage(inquiry_.answer(in_seconds({"sacct", "-nP", "--jobs=" + id, kUsageFromAccounting})))};
-        // The accounts lag by some seconds, and know little of a job that has not started.
-        if (usage.jobs.empty() || std::ranges::count(usage.jobs, JobState::waiting, &JobUsage::state) > 0) {
-            auto listed = read_usage(inquiry_.answer(
-                in_seconds({"squeue", "--noheader", "--states=all", "--array", "--jobs=" + id, kUsageFromQueue})));
-            if (!listed.empty())
-                std::erase_if(usage.jobs, [](const JobUsage& job) { return job.state == JobState::waiting; });
-            std::set<std::string> known;
-            for (const auto& job : usage.jobs) known.insert(job.id);
-            std::erase_if(listed, [&](const JobUsage& job) { return known.contains(job.id); });
-            usage.jobs.insert(usage.jobs.end(), listed.begin(), listed.end());
-        }
-        add_live_use(usage.jobs);
-        const auto is_unmeasured = [](const JobUsage& job) { return job.seconds >= 0 && job.peak < 0; };
-        usage.unknown.emplace_back(
-            std::ranges::any_of(usage.jobs, is_unmeasured)
-                ? "Slurm has no measure of a job that ends between its samples, or where it keeps no accounts."
-                : "Slurm samples memory, so it can miss a brief peak.");
-        return usage;
-    }
+    Usage usage(const std::string& id) override { return usage_of(inquiry_, id); }
 
     std::vector<LinkedJob> links() override {
         return read_links(
@@ -193,17 +166,6 @@ public:
     }
 
 private:
-    // With dates as numbers, and arrays' indices uncut.
-    static Strings in_seconds(const Strings& words) {
-        Strings all{"env", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"};
-        append(all, words);
-        return all;
-    }
-
-    [[nodiscard]] std::optional<Seconds> date_in(std::string_view text) const {
-        return read_date(text, {"%Y-%m-%dT%H:%M:%S"}, inquiry_.now);
-    }
-
     const std::string& config() {
         if (!config_) config_ = inquiry_.answer({"scontrol", "show", "config"});
         return *config_;
@@ -235,7 +197,7 @@ private:
         job.elapsed = read_time(cells[6]).value_or(-1);
         if (job.state == JobState::running) return job;
         if (contains_any(reason, {"Held", "held", "Dependency", "BeginTime"})) job.state = JobState::held;
-        job.starts_in = span_between(inquiry_.now, date_in(cells[8]));
+        job.starts_in = span_between(inquiry_.now, date_in(cells[8], inquiry_.now));
         job.reason = in_plain_words(reason);
         job.is_at_a_limit = contains_any(reason, {"Assoc", "QOS", "Limit", "Partition", "License", "Reservation"});
         return job;
@@ -274,60 +236,20 @@ private:
         return shares;
     }
 
-    // A job's steps follow it.
-    [[nodiscard]] std::vector<JobUsage> read_usage(std::string_view text) const {
-        std::vector<JobUsage> jobs;
-        for (const auto line : lines_of(text)) {
-            const auto cells = split(line, '|');
-            if (cells.size() < 11 || !all_digits(cells[0].substr(0, 1))) continue;
-            if (contains(cells[0], ".")) {
-                if (!jobs.empty()) add_memory(cells[9], jobs.back());
-                continue;
-            }
-            auto& job = jobs.emplace_back(JobUsage{std::string(cells[0]), std::string(cells[1]),
-                                                   std::string(cells[10].begin(), line.end()), read_state(cells[2])});
-            job.asked = {read_size(listed_value(cells[6], "mem"), kMiB).value_or(0), read_time(cells[7]).value_or(0),
-                         count_in(listed_value(cells[6], "cpu"))};
-            const auto start = job.state < JobState::running ? std::nullopt : date_in(cells[4]);
-            job.waited = span_between(date_in(cells[3]), job.state < JobState::running ? inquiry_.now : start);
-            if (!start) continue;
-            job.seconds = read_time(cells[5]).value_or(-1);
-            job.cpu_seconds = read_time(cells[8]).value_or(-1);
-        }
-        return jobs;
-    }
-
-    static void add_memory(std::string_view resources, JobUsage& job) {
-        const auto memory = read_size(listed_value(resources, "mem")).value_or(0);
-        if (memory > 0) job.peak = std::max(job.peak, static_cast<double>(memory));
-    }
-
-    // The accounts have a step only once it has ended.
-    void add_live_use(std::vector<JobUsage>& jobs) const {
-        Strings live;
-        for (const auto& job : jobs) {
-            if (job.state == JobState::running && live.size() < kMostLiveJobs) live.push_back(job.alias);
-        }
-        if (live.empty()) return;
-        const auto text = inquiry_.answer(
-            {"sstat", "-nP", "--allsteps", "--jobs=" + join(live, ","), "--format=JobID,TRESUsageInTot"});
-        for (const auto line : lines_of(text)) {
-            const auto cells = split(line, '|');
-            const auto id = cells[0].substr(0, cells[0].find('.'));
-            const auto job =
-                std::ranges::find_if(jobs, [&](const JobUsage& one) { return one.id == id || one.alias == id; });
-            if (cells.size() < 2 || job == jobs.end()) continue;
-            add_memory(cells[1], *job);
-            job->cpu_seconds = std::max(job->cpu_seconds, 0.0) + read_time(listed_value(cells[1], "cpu")).value_or(0);
-        }
-    }
-
     Inquiry inquiry_;
     std::optional<std::string> config_;
     std::optional<SiteReplies> accounting_;
 };
 
 }  // namespace
+
+Strings in_seconds(const Strings& words) {
+    Strings all{"env", "SLURM_TIME_FORMAT=%s", "SLURM_BITSTR_LEN=0"};
+    append(all, words);
+    return all;
+}
+
+std::optional<Seconds> date_in(std::string_view text, Seconds now) { return read_date(text, {kDateFormat}, now); }
 
 std::unique_ptr<Gauge> make_gauge(Inquiry inquiry) { return std::make_unique<SlurmGauge>(std::move(inquiry)); }
 
