@@ -195,9 +195,7 @@ public:
 
     void operator()(const event::Mailed& mailed) {
         epoch_.mailed.push_back(mailed.mail);
-        const auto carries = [&](const Seat& seat) { return ledger_.intent_of(seat).mail == mailed.mail; };
-        const auto seat = std::ranges::find_if(ledger_.seats, carries);
-        if (seat != ledger_.seats.end()) vacate(*seat, JobState::completed);
+        if (const auto* seat = ledger_.carrier_of(mailed.mail)) vacate(*seat, JobState::completed);
     }
 
     void operator()(const event::End& end) { epoch_.ended_at = end.at; }

@@ -40,12 +40,29 @@ std::size_t Ledger::worker_count() const {
     return static_cast<std::size_t>(std::ranges::count_if(seats, [&](const Seat& seat) { return is_worker(seat); }));
 }
 
+Strings Ledger::working_jobs() const {
+    Strings jobs;
+    for (const auto& seat : seats) {
+        if (is_working(seat)) jobs.push_back(seat.job);
+    }
+    return jobs;
+}
+
+const Seat* Ledger::carrier_of(MailEvent mail) const {
+    return find_by(seats, mail, [&](const Seat& seat) { return intent_of(seat).mail; });
+}
+
 bool Ledger::awaits_tasks() const {
-    const auto works = [&](const Seat& seat) { return seat.joined() && is_worker(seat); };
+    const auto works = [&](const Seat& seat) { return is_working(seat); };
     return accepts_tasks() && std::ranges::any_of(seats, works);
 }
 
 const Host* Ledger::host(const std::string& name) const { return find_by(epoch.hosts, name, &Host::name); }
+
+bool Ledger::avoids(const std::string& name) const {
+    const auto* found = host(name);
+    return found != nullptr && found->avoided;
+}
 
 Strings Ledger::avoided_hosts() const {
     Strings names;
@@ -77,6 +94,8 @@ Needs Ledger::raised(Needs needs) const {
     return needs;
 }
 
+Fit Ledger::raised_fit(const Needs& needs) const { return fit_of(raised(needs), terms()); }
+
 Fit fit_of(const Needs& needs, const Terms& terms) {
     return {.memory = static_cast<Bytes>(terms.memory.after(needs.memory_doublings)),
             .time = terms.time.after(needs.time_doublings),
@@ -86,7 +105,7 @@ Fit fit_of(const Needs& needs, const Terms& terms) {
 
 State state_of(const Ledger& ledger) {
     if (!ledger.ended()) {
-        const auto works = [&](const Seat& seat) { return seat.joined() && ledger.is_worker(seat); };
+        const auto works = [&](const Seat& seat) { return ledger.is_working(seat); };
         const bool finishing = ledger.epoch.started && ledger.open.empty() && ledger.blocked.empty();
         return finishing || std::ranges::any_of(ledger.seats, works) ? State::running : State::waiting;
     }

@@ -139,10 +139,16 @@ struct Ledger {
     [[nodiscard]] const Batch* batch(EntryNumber id) const;
     [[nodiscard]] const event::Intent& intent_of(const Seat& seat) const;
     [[nodiscard]] bool is_worker(const Seat& seat) const { return intent_of(seat).role == Role::worker; }
+    [[nodiscard]] bool is_working(const Seat& seat) const { return seat.joined() && is_worker(seat); }
     [[nodiscard]] std::size_t worker_count() const;
+    // Of the workers that have joined.
+    [[nodiscard]] Strings working_jobs() const;
+    // Null if no job is to send this mail.
+    [[nodiscard]] const Seat* carrier_of(MailEvent mail) const;
     // Whether a worker runs that would take a task which was added.
     [[nodiscard]] bool awaits_tasks() const;
     [[nodiscard]] const Host* host(const std::string& name) const;
+    [[nodiscard]] bool avoids(const std::string& name) const;
     [[nodiscard]] Strings avoided_hosts() const;
     [[nodiscard]] std::uint64_t held_count() const;
     [[nodiscard]] std::uint64_t done_count() const;
@@ -150,6 +156,7 @@ struct Ledger {
     [[nodiscard]] bool succeeded() const { return ended() && done_count() == tasks; }
     // With the limits that all tasks get by now.
     [[nodiscard]] Needs raised(Needs needs) const;
+    [[nodiscard]] Fit raised_fit(const Needs& needs) const;
 
     void fields(auto& visit) {
         visit("length", length)("tasks", tasks)("epoch", epoch)("open", open)("blocked", blocked)("failed", failed);

@@ -51,8 +51,7 @@ unsigned slots_to_join_with(const Ledger& ledger, const Seat& seat) {
 }
 
 bool may_work(const Ledger& ledger, const Seat& seat) {
-    const auto* host = ledger.host(seat.host);
-    return ledger.accepts_work() && seat.slots > 0 && !seat.superseded && (host == nullptr || !host->avoided) &&
+    return ledger.accepts_work() && seat.slots > 0 && !seat.superseded && !ledger.avoids(seat.host) &&
            !is_faltering(ledger);
 }
 
@@ -81,12 +80,11 @@ RangeSet next_range(const Ledger& ledger, const Seat& seat, const Appetite& appe
     const auto& shape = ledger.intent_of(seat).shape;
     // The lane that the job was sized for comes before those that any job could run.
     const auto rank = [&](const Lane& lane) {
-        return std::pair(fit_of(ledger.raised(lane.needs), ledger.terms()) != shape.fit && shape.fit != Fit{},
-                         turn_of(lane.needs));
+        return std::pair(ledger.raised_fit(lane.needs) != shape.fit && shape.fit != Fit{}, turn_of(lane.needs));
     };
     const Lane* best = nullptr;
     for (const auto& lane : ledger.open.lanes()) {
-        if (!can_start(ledger, shape, appetite, fit_of(ledger.raised(lane.needs), ledger.terms()))) continue;
+        if (!can_start(ledger, shape, appetite, ledger.raised_fit(lane.needs))) continue;
         if (best == nullptr || rank(lane) < rank(*best)) best = &lane;
     }
     if (best == nullptr) return {};

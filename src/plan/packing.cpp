@@ -33,7 +33,7 @@ public:
         site_room_ = std::min<Count>(site_room_, ledger.epoch.worker_cap.value_or(kNoLimit));
         budget_left_ = terms_.budget * tunable::kBudgetForJobs - ledger.billed;
         for (const auto& lane : ledger.open.lanes()) {
-            demands_[fit_of(ledger.raised(lane.needs), terms_)].open += lane.tasks;
+            demands_[ledger.raised_fit(lane.needs)].open += lane.tasks;
         }
         for (const auto& seat : ledger.seats) {
             if (ledger.is_worker(seat)) count_in(seat);

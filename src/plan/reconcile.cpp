@@ -129,14 +129,13 @@ Step wind_down(const Ledger& ledger, const Sight& sight) {
 Step post(const Ledger& ledger, bool& unsent) {
     for (const auto mail : ledger.terms().mail_on) {
         if (std::ranges::count(ledger.epoch.mailed, mail) > 0) continue;
-        const auto carries = [&](const Seat& seat) { return ledger.intent_of(seat).mail == mail; };
-        const auto seat = std::ranges::find_if(ledger.seats, carries);
+        const auto* seat = ledger.carrier_of(mail);
         const bool due = is_due(ledger, mail);
         if (ledger.site().rules.whole_nodes_only) {
             if (due) return {.mail = mail};
             continue;
         }
-        if (seat == ledger.seats.end() && (due || !ledger.ended())) return submitting_helper(ledger, Role::mail, mail);
+        if (seat == nullptr && (due || !ledger.ended())) return submitting_helper(ledger, Role::mail, mail);
         if (due && !seat->job.empty()) return {.mail = mail};
         unsent |= due;
     }

@@ -19,7 +19,7 @@ RangeSet outgrown_the_site(const Ledger& ledger, const Shape& shape) {
     RangeSet tasks;
     for (const auto& [needs, waiting] : ledger.open.lanes()) {
         const bool grown = needs.memory_doublings + needs.time_doublings > 0 && needs.attempts > 0;
-        if (grown && fit_of(ledger.raised(needs), ledger.terms()) == shape.fit) tasks += waiting;
+        if (grown && ledger.raised_fit(needs) == shape.fit) tasks += waiting;
     }
     return tasks;
 }

@@ -67,7 +67,7 @@ private:
         const bool doubted = own != seat.doubts.end();
         const bool confirmed = certain || (doubted && is_confirmed(seat, *own, gone.state));
         // A worker's last writes may take this long to show here.
-        const auto wait = seat.joined() && ledger_.is_worker(seat) ? ledger_.site().cache_time : 0;
+        const auto wait = ledger_.is_working(seat) ? ledger_.site().cache_time : 0;
         const bool on_record = doubted && own->confirmed == confirmed;
         if (confirmed && (wait == 0 || (on_record && sight_.now >= own->since + wait))) {
             declare(seat, gone);
@@ -90,9 +90,7 @@ private:
             ledger_.accepts_work()) {
             step_.events.emplace_back(
                 event::Stop{StopReason::cancelled, "its closing job, " + seat.job + ", was cancelled outside ferry"});
-            for (const auto& other : ledger_.seats) {
-                if (other.joined() && ledger_.is_worker(other)) step_.cancel.push_back(other.job);
-            }
+            append(step_.cancel, ledger_.working_jobs());
         }
     }
 

@@ -64,7 +64,7 @@ std::optional<Shape> promotion_for(const Ledger& ledger, const Seat& spare) {
     if (!ledger.accepts_work() || is_faltering(ledger) || ledger.epoch.barren_rounds > tunable::kBarrenRounds) {
         return {};
     }
-    if (const auto* host = ledger.host(spare.host); host != nullptr && host->avoided) return {};
+    if (ledger.avoids(spare.host)) return {};
     const auto& own = ledger.intent_of(spare).shape;
     const auto memory = std::max(own.slots * own.fit.memory, own.whole_node ? ledger.site().common_node.memory : 0);
     for (const auto& order : pack(ledger, 0).orders) {

@@ -186,10 +186,7 @@ void stop_if_running(RunHandle& run, const event::Stop& stop) {
 bool stop_and_wait(RunHandle& run, const event::Stop& stop, Seconds patience) {
     stop_if_running(run, stop);
     const auto& ledger = run.ledger();
-    Strings working;
-    for (const auto& seat : ledger.seats) {
-        if (seat.joined() && ledger.is_worker(seat)) working.push_back(seat.job);
-    }
+    const auto working = ledger.working_jobs();
     Repairer repairer(run);
     repairer.tend();
     // If this fails, the workers still see the stop in the log.

@@ -108,7 +108,7 @@ Sight Repairer::sight() {
 // Adds nothing while this host sees less of the journal than the log vouches for.
 void Repairer::reap(const Ledger& ledger, const Gone& gone, Events& events) const {
     const auto& seat = *ledger.seat(gone.seat);
-    if (seat.joined() && ledger.is_worker(seat)) {
+    if (ledger.is_working(seat)) {
         auto& disk = run_.directory.disk();
         const auto path = run_.directory.journal(seat.worker);
         if (seat.journal_length > 0 && disk.read_part(path, seat.journal_length - 1, 1).empty() && disk.exists(path)) {
@@ -280,7 +280,7 @@ bool Repairer::mail(MailEvent mail) {
         mail_without_job(mail);
         return true;
     }
-    const auto seat = *std::ranges::find(ledger.seats, mail, [&](const Seat& s) { return ledger.intent_of(s).mail; });
+    const auto seat = *ledger.carrier_of(mail);
     const auto request = request_for(seat.id.batch, ledger.intent_of(seat));
     if (!run_.scheduler->release(seat.job, request, subject_of(run_.spec, ledger, mail))) return false;
     run_.log.transact(

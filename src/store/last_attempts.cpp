@@ -24,7 +24,7 @@ bool LastAttempts::update(const Ledger& ledger) {
         if (past.role == Role::worker && past.worker != 0) whole &= extend(past.worker, past.journal_length, false);
     }
     for (const auto& seat : ledger.seats) {
-        if (seat.joined() && ledger.is_worker(seat)) whole &= extend(seat.worker, seat.journal_length, true);
+        if (ledger.is_working(seat)) whole &= extend(seat.worker, seat.journal_length, true);
     }
     return whole;
 }
