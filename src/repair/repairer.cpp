@@ -20,12 +20,33 @@ const Kind* find_event(const Events& events) {
     return nullptr;
 }
 
+// A mail job is held, so nothing can wait for it.
+Strings jobs_to_wait_for(const Ledger& ledger) {
+    Strings jobs;
+    for (const auto& seat : ledger.seats) {
+        if (!seat.job.empty() && !ledger.intent_of(seat).mail) jobs.push_back(seat.job);
+    }
+    return jobs;
+}
+
 std::string subject_of(const Spec& spec, const Ledger& ledger, MailEvent mail) {
     return fmt::format("{} run {} {}", spec.name, spec.number,
                        mail == MailEvent::begin ? "started" : name_of(state_of(ledger)));
 }
 
 }  // namespace
+
+event::Settle settle_from_journal(const RunDirectory& directory, const Ledger& ledger, const Seat& seat,
+                                  std::uint64_t up_to, JobState how) {
+    Tally tally;
+    tally.restart(ledger, seat);
+    const auto length = read_journal(directory.disk(), directory.journal(seat.worker), seat.journal_length, up_to,
+                                     [&](const Record& record, std::uint64_t /*offset*/) { tally.add(record); });
+    tally.lose_running(how);
+    event::Settle settle{seat.worker, tally.report()};
+    settle.report.journal_length = length;
+    return settle;
+}
 
 Repairer::Repairer(RunHandle& run, std::optional<SeatId> self) : run_(run), self_(self) {
     for (const auto& dependency : run.spec.dependencies) {
@@ -80,9 +101,7 @@ std::vector<Parent> Repairer::read_parents() {
         parent.done = ledger.done();
         if (ledger.site().embedded != run_.ledger().site().embedded) continue;
         parent.mark = newest_jobs(ledger, false);
-        for (const auto& seat : ledger.seats) {
-            if (!seat.job.empty() && !ledger.intent_of(seat).mail) parent_jobs_.push_back(seat.job);
-        }
+        append(parent_jobs_, jobs_to_wait_for(ledger));
     }
     return parents;
 }
@@ -114,14 +133,7 @@ void Repairer::reap(const Ledger& ledger, const Gone& gone, Events& events) cons
         if (seat.journal_length > 0 && disk.read_part(path, seat.journal_length - 1, 1).empty() && disk.exists(path)) {
             return;
         }
-        Tally tally;
-        tally.restart(ledger, seat);
-        const auto length = read_journal(disk, path, seat.journal_length, kWholeJournal,
-                                         [&](const Record& record, std::uint64_t /*offset*/) { tally.add(record); });
-        tally.lose_running(gone.state);
-        event::Settle settle{seat.worker, tally.report()};
-        settle.report.journal_length = length;
-        events.emplace_back(std::move(settle));
+        events.emplace_back(settle_from_journal(run_.directory, ledger, seat, kWholeJournal, gone.state));
     }
     events.emplace_back(event::Leave{gone.seat, gone.state, gone.elapsed, gone.trouble});
 }
@@ -198,11 +210,9 @@ JobRequest Repairer::request_for(EntryNumber batch, const event::Intent& intent)
                           std::ranges::count(ledger.terms().mail_on, MailEvent::begin) > 0 &&
                           (intent.role == Role::worker || (ledger.batches.size() == 1 && intent.is_spare()));
     if (intent.role != Role::closer) return request;
-    for (const auto& seat : ledger.seats) {
-        if (!seat.job.empty() && !ledger.intent_of(seat).mail) request.after.push_back(seat.job);
-    }
+    request.after = jobs_to_wait_for(ledger);
     if (ledger.worker_count() > 0 && !intent.is_spare()) return request;
-    request.after.insert(request.after.end(), parent_jobs_.begin(), parent_jobs_.end());
+    append(request.after, parent_jobs_);
     // With no worker to wait for, closers would follow one another without a pause.
     if ((ledger.epoch.closers > 1 && !intent.is_spare()) || request.after.empty()) {
         // A parent's end wakes its dependants, so their own closers are only a safeguard, and come ever more rarely.

@@ -33,6 +33,10 @@ struct RunHandle {
     [[nodiscard]] bool can_submit() const { return !in_job || ledger().site().rules.jobs_can_submit; }
 };
 
+// The last settlement of a worker whose job has ended in this way.
+event::Settle settle_from_journal(const RunDirectory& directory, const Ledger& ledger, const Seat& seat,
+                                  std::uint64_t up_to, JobState how);
+
 class Repairer {
 public:
     explicit Repairer(RunHandle& run, std::optional<SeatId> self = {});

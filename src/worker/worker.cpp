@@ -292,13 +292,7 @@ void Worker::give_up_for_space() {
     run_.log.transact([&](const Ledger& ledger) {
         const auto* seat = ledger.seat_of(id_);
         if (seat == nullptr) return Events();
-        tally_.restart(ledger, *seat);
-        const auto length =
-            read_journal(run_.directory.disk(), run_.directory.journal(id_), seat->journal_length, synced,
-                         [&](const Record& record, std::uint64_t /*offset*/) { tally_.add(record); });
-        tally_.lose_running(JobState::preempted);
-        event::Settle settle{id_, tally_.report()};
-        settle.report.journal_length = length;
+        const auto settle = settle_from_journal(run_.directory, ledger, *seat, synced, JobState::preempted);
         return Events{settle, event::Stop{StopReason::disk_full},
                       event::Leave{seat->id, JobState::failed, now() - born_}};
     });
