@@ -58,13 +58,12 @@ void encode_record(const Record& record, std::string& into) {
     const auto start = into.size();
     into += '\0';
     put(into, {record.index()});
-    const auto* result = std::get_if<Result>(&record);
-    if (const auto* attempt = result != nullptr ? &result->attempt : std::get_if<Attempt>(&record)) {
+    if (const auto* attempt = attempt_in(record)) {
         put(into, {attempt->task, attempt->claim, attempt->number, attempt->output_start});
     } else {
         put(into, {std::get<Pulse>(record).resident});
     }
-    if (result != nullptr) {
+    if (const auto* result = std::get_if<Result>(&record)) {
         put(into, {static_cast<std::uint64_t>(result->outcome), result->exit_code, result->signal,
                    microseconds(result->seconds), microseconds(result->cpu_seconds), result->max_rss,
                    result->output_length, result->code});

@@ -27,6 +27,12 @@ private:
     std::uint64_t synced_ = 0;
 };
 
+// Null for a pulse.
+inline const Attempt* attempt_in(const Record& record) {
+    const auto* result = std::get_if<Result>(&record);
+    return result != nullptr ? &result->attempt : std::get_if<Attempt>(&record);
+}
+
 void encode_record(const Record& record, std::string& into);
 // Takes one record off the front. Nothing, and nothing taken, if it is torn.
 std::optional<Record> decode_record(std::string_view& bytes);

@@ -10,11 +10,6 @@ namespace {
 constexpr TaskId kWindow = 1U << 16;
 constexpr std::uint64_t kSpanBytes = 60 * kKiB;
 
-const Attempt* attempt_in(const Record& record) {
-    const auto* result = std::get_if<Result>(&record);
-    return result != nullptr ? &result->attempt : std::get_if<Attempt>(&record);
-}
-
 }  // namespace
 
 bool LastAttempts::update(const Ledger& ledger) {
