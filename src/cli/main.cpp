@@ -18,7 +18,7 @@
 #include "util/signals.hpp"
 #include "worker/job_main.hpp"
 #include "worker/notebook_host.hpp"
-#include "worker/placement.hpp"
+#include "worker/reach_host.hpp"
 #include "worker/task_processes.hpp"
 
 namespace ferry {

@@ -5,8 +5,6 @@
 
 namespace ferry {
 
-constexpr const char* kReachCommand = "_reach";
-
 // One host for each rank, as evenly as the shares allow. Ranks that share a host are neighbours.
 Strings hosts_of_ranks(const std::vector<HostShare>& shares, unsigned ranks, unsigned cpus);
 
@@ -33,8 +31,5 @@ private:
     std::string device_variable_;
     std::vector<std::pair<std::string, TaskId>> device_sets_;  // each with its holder, or 0
 };
-
-// `words` are as ssh takes them. Returns only if it fails.
-int reach_host(const std::string& directory, Strings words);
 
 }  // namespace ferry
