@@ -46,10 +46,8 @@ public:
           judge_(terms_, single_slot_),
           output_(run.directory.disk().create(run.directory.output(worker)), judge_.reads_last_words()),
           script_(terms_.job_script.value_or(JobScript())) {
-        if (const auto& plan = command_.warm_plan()) {
-            forker_.emplace(*plan, r_start_note(run.directory.path()),
-                            static_cast<Bytes>(run.ledger().terms().memory.start));
-        }
+        if (const auto& plan = command_.warm_plan())
+            forker_.emplace(*plan, r_start_note(directory_), static_cast<Bytes>(terms_.memory.start));
         if (run.spec.calls)
             servers_.emplace(run.directory.disk().create(run.directory.results(worker)), command_, output_);
     }
@@ -232,8 +230,11 @@ private:
         take_forks();
         if (watched_[0].revents != 0 || signal_is_pending(SIGCHLD)) drain_signal_descriptor();
         if (take_signal(SIGCHLD)) reap();
-        // A scheduler's warning, which --option may have asked for.
-        if (!take_signal(SIGUSR1)) return;
+        if (take_signal(SIGUSR1)) pass_on_warning();
+    }
+
+    // A scheduler's, which --option may have asked for.
+    void pass_on_warning() {
         for (auto& process : processes_) {
             if (process.stretch) process.save_at = 0;
             if (!process.stretch && process.pid > 0 && !process.ended) kill(process.pid, SIGUSR1);
@@ -325,7 +326,10 @@ private:
             process.kill_at = kNever;
             end(process, Outcome::interrupted, SIGKILL);
         }
-        if (now < process.sample_at) return;
+        if (now >= process.sample_at) sample_memory(process, now);
+    }
+
+    void sample_memory(RunningTask& process, Seconds now) {
         const auto limit = process.bounds.memory;
         const auto members = members_of(process);
         process.resident = process.as_if_cold(memory_of(members, limit));
