@@ -1,10 +1,7 @@
-// What ferry and its R programs tell each other, as r/records.R describes it; and remembering such answers.
+// What ferry and its R programs tell each other, as r/records.R describes it.
 #pragma once
 
-#include <functional>
-
 #include "util/text.hpp"
-#include "util/units.hpp"
 
 namespace ferry {
 
@@ -17,6 +14,8 @@ struct Fields {
 
 class Records {
 public:
+    static constexpr std::string_view kMark = "@ferry\t";
+
     // Takes the marked lines of a program's output.
     static Records parse(std::string_view output);
 
@@ -35,24 +34,6 @@ public:
 
 private:
     std::vector<Strings> rows_;
-};
-
-// A folder of answers. Each holds until it is too old, or a path in its `file` records changes.
-class Memory {
-public:
-    explicit Memory(std::string folder) : folder_(std::move(folder)) {}
-
-    [[nodiscard]] const std::string& folder() const { return folder_; }
-    [[nodiscard]] std::optional<Records> recall(const Strings& key, Seconds oldest) const;
-    // Does nothing if it cannot write.
-    void keep(const Strings& key, const Records& answer) const;
-    // An empty answer is not kept.
-    Records recall_or(const Strings& key, Seconds oldest, const std::function<Records()>& find) const;
-
-private:
-    [[nodiscard]] std::string path_of(const Strings& key) const;
-
-    std::string folder_;
 };
 
 }  // namespace ferry

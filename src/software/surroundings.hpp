@@ -1,7 +1,7 @@
 // What a program is started in: its variables, and perhaps a container.
 #pragma once
 
-#include "software/records.hpp"
+#include "software/memory.hpp"
 #include "util/process.hpp"
 
 namespace ferry {
