@@ -23,7 +23,7 @@ bool has(const Strings& list, const std::string& one) { return std::ranges::find
 bool is_called(const std::string& module, const std::string& name, bool is_typed) {
     if (module == name || module.starts_with(name + "/")) return true;
     if (is_typed) return contains(name, "/") && (module.starts_with(name + ".") || module.starts_with(name + "-"));
-    return lowercase(base_name(module_name(module))) == lowercase(name);
+    return plain_module_name(module) == lowercase(name);
 }
 
 // The reason comes first. Tcl's trace may follow, or Lmod's table of the modules that it was loading.

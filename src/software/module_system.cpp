@@ -20,13 +20,8 @@ std::string tool_of(const Environment& environment) {
 }
 
 Strings words_in(std::string_view line, std::string_view separators = " \t") {
-    Strings words;
-    for (auto at = line.find_first_not_of(separators); at < line.size(); at = line.find_first_not_of(separators, at)) {
-        const auto end = std::min(line.find_first_of(separators, at), line.size());
-        words.emplace_back(line.substr(at, end - at));
-        at = end;
-    }
-    return words;
+    const auto words = fields_of(line, separators);
+    return {words.begin(), words.end()};
 }
 
 // A terse listing has a line for each folder, each name and each module, which may be followed by marks.
@@ -40,6 +35,13 @@ void read_listing(std::string_view text,
         const auto words = words_in(line.substr(0, line.find_first_of("(<")));
         if (words.size() == 1 && !words[0].ends_with('/') && !words[0].starts_with('-')) take(folder, words[0]);
     }
+}
+
+Records modules_in(std::string_view listing) {
+    Records found;
+    read_listing(listing,
+                 [&](const auto& /*folder*/, std::string module) { found.add("module", {std::move(module)}); });
+    return found;
 }
 
 // `module spider` lists them, a way to a line, between a sentence and the next blank line.
@@ -73,6 +75,8 @@ std::string module_name(const std::string& module) { return module.substr(0, mod
 
 std::string module_version(const std::string& module) { return contains(module, "/") ? base_name(module) : ""; }
 
+std::string plain_module_name(const std::string& module) { return lowercase(base_name(module_name(module))); }
+
 Strings loaded_modules(const Environment& environment) { return words_in(value_of(environment, "LOADEDMODULES"), ":"); }
 
 std::string loaded_as(const std::string& module, const Environment& environment) {
@@ -96,7 +100,7 @@ ModuleSystem::ModuleSystem(Environment start, Memory memory, Seconds patience)
 
 std::string ModuleSystem::ask(const Strings& words, const Environment& environment) const {
     Strings line{tool_, "bash"};
-    line.insert(line.end(), words.begin(), words.end());
+    append(line, words);
     const Environment plain{{"LMOD_REDIRECT", "no"},     {"LMOD_COLORIZE", "no"},  {"LMOD_PAGER", "cat"},
                             {"LMOD_TERM_WIDTH", "1000"}, {"LMOD_SITE_LANG", "en"}, {"LMOD_LANG", "en"},
                             {"MODULES_COLOR", "never"},  {"MODULES_PAGER", ""},    {"MODULES_AVAIL_INDEPTH", "1"}};
@@ -171,11 +175,10 @@ void ModuleSystem::explore(const Strings& parents, const Environment& environmen
 const Records& ModuleSystem::listing() {
     if (listing_) return *listing_;
     return listing_.emplace(remembered("all", [&] {
+        if (is_lmod_) return modules_in(ask({"-t", "spider"}, start_));
         Records found;
         Strings folders;
-        if (!is_lmod_) explore({}, start_, folders, found);
-        read_listing(is_lmod_ ? ask({"-t", "spider"}, start_) : "",
-                     [&](const auto& /*folder*/, std::string module) { found.add("module", {std::move(module)}); });
+        explore({}, start_, folders, found);
         return found;
     }));
 }
@@ -202,16 +205,7 @@ std::vector<Strings> ModuleSystem::parents_of(const std::string& module) {
 }
 
 Strings ModuleSystem::defaults() {
-    return remembered("defaults",
-                      [&] {
-                          Records found;
-                          read_listing(ask({"-t", "-d", "avail"}, start_),
-                                       [&](const auto& /*folder*/, std::string module) {
-                                           found.add("module", {std::move(module)});
-                                       });
-                          return found;
-                      })
-        .values("module");
+    return remembered("defaults", [&] { return modules_in(ask({"-t", "-d", "avail"}, start_)); }).values("module");
 }
 
 bool ModuleSystem::look_again() {

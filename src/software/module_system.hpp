@@ -8,6 +8,8 @@ namespace ferry {
 // `r` of `r/4.2.2`, and its version. A name with no slash has none.
 std::string module_name(const std::string& module);
 std::string module_version(const std::string& module);
+// `r` of `lang/R/4.2.2`.
+std::string plain_module_name(const std::string& module);
 Strings loaded_modules(const Environment& environment);
 // The loaded one that is this module, or a version of this name. Empty if none is.
 std::string loaded_as(const std::string& module, const Environment& environment);

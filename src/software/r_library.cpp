@@ -51,7 +51,7 @@ std::string module_file_of_r(const Environment& environment) {
     const auto files = split(listed, ':');
     const auto modules = loaded_modules(environment);
     for (std::size_t i = 0; i < std::min(files.size(), modules.size()); ++i) {
-        if (lowercase(base_name(module_name(modules[i]))) == "r") return std::string(files[i]);
+        if (plain_module_name(modules[i]) == "r") return std::string(files[i]);
     }
     return {};
 }

@@ -93,9 +93,8 @@ Strings Toolbox::ordered() const {
 }
 
 std::string Toolbox::loaded_among(const Strings& names) const {
-    const auto plain = [](const std::string& module) { return lowercase(base_name(module_name(module))); };
     for (auto& loaded : loaded_modules(surroundings_.environment)) {
-        if (std::ranges::count(names, plain(loaded), plain) > 0) return std::move(loaded);
+        if (std::ranges::count(names, plain_module_name(loaded), plain_module_name) > 0) return std::move(loaded);
     }
     return {};
 }
