@@ -94,13 +94,6 @@ int making_temporary(char* pattern, Call call) {
     return result;
 }
 
-inline int flags_for(Path mode) {
-    const size_t length = strcspn(mode, ",");
-    const int only_new = memchr(mode, 'x', length) != nullptr ? O_EXCL : 0;
-    if (*mode == 'r') return memchr(mode, '+', length) != nullptr ? O_RDWR : O_RDONLY;
-    return O_WRONLY | O_CREAT | only_new | (*mode == 'w' ? O_TRUNC : 0);
-}
-
 inline bool is_now(const timespec* times) {
     return times == nullptr || (times[0].tv_nsec == UTIME_NOW && times[1].tv_nsec == UTIME_NOW);
 }

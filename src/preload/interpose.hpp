@@ -11,6 +11,7 @@
 #include <climits>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 // Two such libraries in one program must not share their functions, so only what stands before others' is exported.
 #pragma GCC visibility push(hidden)
@@ -47,6 +48,14 @@ inline bool copy_content(const char* from, long to, const struct stat& about) {
     syscall(SYS_close, source);
     const timespec times[] = {about.st_atim, about.st_mtim};
     return count == 0 && syscall(SYS_utimensat, to, nullptr, times, 0) == 0;
+}
+
+// Of fopen's mode.
+inline int flags_for(const char* mode) {
+    const size_t length = strcspn(mode, ",");
+    const int only_new = memchr(mode, 'x', length) != nullptr ? O_EXCL : 0;
+    if (*mode == 'r') return memchr(mode, '+', length) != nullptr ? O_RDWR : O_RDONLY;
+    return O_WRONLY | O_CREAT | only_new | (*mode == 'w' ? O_TRUNC : 0);
 }
 
 inline mode_t mode_after(int flags, va_list rest) {

@@ -66,11 +66,6 @@ void before_open(int folder, const char* path, int flags) {
     if (writes) unshare_file(folder, path, (flags & O_TRUNC) == 0);
 }
 
-void before_fopen(const char* path, const char* mode) {
-    const bool writes = mode[0] != 'r' || strchr(mode, '+') != nullptr;
-    if (writes && strchr(mode, 'x') == nullptr) unshare_file(AT_FDCWD, path, mode[0] != 'w');
-}
-
 // A program that asks first must hear that it may write.
 int without_writing(int folder, const char* path, int mode) {
     char real[PATH_MAX];
@@ -96,11 +91,11 @@ int without_writing(int folder, const char* path, int mode) {
     int checked_openat(int folder, const char* path, int flags) { return openat(folder, path, flags); } \
     int creat(const char* path, mode_t mode) { return open(path, O_WRONLY | O_CREAT | O_TRUNC, mode); } \
     FILE* fopen(const char* path, const char* mode) {                                                   \
-        before_fopen(path, mode);                                                                       \
+        before_open(AT_FDCWD, path, flags_for(mode));                                                   \
         return NEXT(fopen)(path, mode);                                                                 \
     }                                                                                                   \
     FILE* freopen(const char* path, const char* mode, FILE* stream) {                                   \
-        before_fopen(path, mode);                                                                       \
+        before_open(AT_FDCWD, path, flags_for(mode));                                                   \
         return NEXT(freopen)(path, mode, stream);                                                       \
     }                                                                                                   \
     int truncate(const char* path, off_t length) noexcept {                                             \
