@@ -47,7 +47,7 @@ Extrapolation growth_of(const std::vector<Measurement>& finished, Measure measur
 }
 
 // Before any margin.
-struct Demand {
+struct TaskDemand {
     double peak = 0;
     Seconds longest = 0;
     Seconds mean = 0;
@@ -55,9 +55,9 @@ struct Demand {
     Seconds worst_time = 0;
 };
 
-Demand demand_of_samples(const std::vector<Measurement>& finished, Estimate& estimate) {
-    Demand demand{likely_largest(finished, peak_of, kMemoryNoise, estimate.tasks),
-                  likely_largest(finished, seconds_of, kTimeNoise, estimate.tasks)};
+TaskDemand demand_of_samples(const std::vector<Measurement>& finished, Estimate& estimate) {
+    TaskDemand demand{likely_largest(finished, peak_of, kMemoryNoise, estimate.tasks),
+                      likely_largest(finished, seconds_of, kTimeNoise, estimate.tasks)};
     for (const auto& one : finished) demand.mean += one.seconds / static_cast<double>(finished.size());
     if (demand.peak > kAlike * peak_of(std::ranges::max(finished, {}, peak_of))) {
         estimate.notes.emplace_back(
@@ -66,7 +66,7 @@ Demand demand_of_samples(const std::vector<Measurement>& finished, Estimate& est
     return demand;
 }
 
-Demand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& estimate) {
+TaskDemand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& estimate) {
     const auto& time = estimate.time_growth.emplace(growth_of(finished, seconds_of, kTimeNoise, estimate.full_size));
     const auto& memory = estimate.memory_growth.emplace(growth_of(finished, peak_of, kMemoryNoise, estimate.full_size));
     for (const auto& [name, growth] : {std::pair{"time", &time}, {"memory", &memory}}) {
@@ -78,7 +78,7 @@ Demand demand_at_full_size(const std::vector<Measurement>& finished, Estimate& e
     return {peak, std::sqrt(time.likely * time.high), time.likely, memory.high, time.high};
 }
 
-void allow_for_unfinished(Demand& demand, Estimate& estimate) {
+void allow_for_unfinished(TaskDemand& demand, Estimate& estimate) {
     for (TaskId task = 0; const auto& one : estimate.samples) {
         ++task;
         if (one.fate == Fate::finished || one.fate == Fate::unstarted) continue;
@@ -116,7 +116,7 @@ void conclude(Estimate& estimate) {
         if (one.fate <= Fate::unfinished) used.add({{1, one.seconds, one.seconds}, one.cpu_seconds, one.peak});
     }
     if (used.timing.count == 0) return;
-    Demand demand;
+    TaskDemand demand;
     if (!finished.empty())
         demand =
             estimate.scaled.empty() ? demand_of_samples(finished, estimate) : demand_at_full_size(finished, estimate);

@@ -22,9 +22,10 @@ struct Demand {
     std::vector<const Seat*> waiting;
 };
 
-class Packer {
+class WorkerPacker {
 public:
-    Packer(const Ledger& ledger, unsigned other_jobs) : ledger_(ledger), terms_(ledger.terms()), site_(ledger.site()) {
+    WorkerPacker(const Ledger& ledger, unsigned other_jobs)
+        : ledger_(ledger), terms_(ledger.terms()), site_(ledger.site()) {
         const Count helpers = tunable::kSpareJobs + terms_.mail_on.size();
         const Count rounds = site_.rules.jobs_can_submit ? 1 : 1 + tunable::kSpareRounds;
         site_room_ = std::max<Count>(1, less(or_no_limit(site_.max_jobs), other_jobs + helpers) / rounds);
@@ -217,6 +218,6 @@ private:
 
 }  // namespace
 
-Packing pack(const Ledger& ledger, unsigned other_jobs) { return Packer(ledger, other_jobs).pack(); }
+Packing pack(const Ledger& ledger, unsigned other_jobs) { return WorkerPacker(ledger, other_jobs).pack(); }
 
 }  // namespace ferry

@@ -22,9 +22,9 @@ const char* syntax_remedy(const std::string& message) {
     return "look for a missing comma, operator or bracket, there or on the line before";
 }
 
-class Judge {
+class ScriptJudge {
 public:
-    Judge(const Records& facts, const Prospect& prospect) : facts_(facts), prospect_(prospect) {}
+    ScriptJudge(const Records& facts, const Prospect& prospect) : facts_(facts), prospect_(prospect) {}
 
     ScriptFindings judge() {
         judge_syntax();
@@ -214,6 +214,8 @@ private:
 
 }  // namespace
 
-ScriptFindings judge_script(const Records& facts, const Prospect& prospect) { return Judge(facts, prospect).judge(); }
+ScriptFindings judge_script(const Records& facts, const Prospect& prospect) {
+    return ScriptJudge(facts, prospect).judge();
+}
 
 }  // namespace ferry

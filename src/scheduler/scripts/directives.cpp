@@ -24,9 +24,9 @@ std::string without_comments(std::string_view text) {
     return commands;
 }
 
-class Reader {
+class DirectiveReader {
 public:
-    Reader(std::string_view text, const Syntax& syntax, const ScriptReading& reading)
+    DirectiveReader(std::string_view text, const Syntax& syntax, const ScriptReading& reading)
         : text_(without_comments(text)), syntax_(syntax), reading_(reading), is_native_(reading.target == syntax.kind) {
         asked_.reading = &reading;
         asked_.script.dialect = syntax.kind;
@@ -139,7 +139,7 @@ void note_lines(const std::vector<Line>& lines, const std::string& name, const c
 Directives read_directives(std::string_view text, const ScriptReading& reading) {
     const auto lines = scripts::directive_lines(text);
     const auto* syntax = scripts::chosen_syntax(lines, reading.target);
-    std::optional<Reader> reader;
+    std::optional<DirectiveReader> reader;
     if (syntax != nullptr) reader.emplace(text, *syntax, reading);
     std::vector<Line> foreign;
     std::vector<Line> skipped;
