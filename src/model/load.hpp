@@ -62,7 +62,6 @@ struct QueuedJob {
     double priority = -1;
     Seconds starts_in = -1;
     Seconds elapsed = -1;
-    Seconds waited = -1;
     std::string reason;
     bool is_at_a_limit = false;  // free cores would not start it
     bool is_size_known = true;

@@ -20,6 +20,11 @@ double rounded_up(double amount, std::initializer_list<Grain> grains, double coa
     return std::ceil(amount / step) * step;
 }
 
+unsigned cores_for(double used, unsigned offered) {
+    return static_cast<unsigned>(
+        std::clamp<double>(std::ceil(used - tunable::kIdleCoreShare), 1, std::max(offered, 1U)));
+}
+
 }  // namespace
 
 Bytes memory_for(double peak) {
@@ -43,11 +48,6 @@ Seconds time_for(Seconds longest) {
     return rounded_up(std::min(wanted, 3650 * kDay),
                       {{2 * kMinute, 5}, {20 * kMinute, kMinute}, {2 * kHour, 5 * kMinute}, {10 * kHour, kHour / 2}},
                       kHour);
-}
-
-unsigned cores_for(double used, unsigned offered) {
-    return static_cast<unsigned>(
-        std::clamp<double>(std::ceil(used - tunable::kIdleCoreShare), 1, std::max(offered, 1U)));
 }
 
 Sizing sizing_for(const Consumption& used, unsigned cpus, unsigned ranks) {

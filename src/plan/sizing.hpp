@@ -25,7 +25,6 @@ struct Precedent {
 // With the margin, and rounded up to a figure that can be typed.
 Bytes memory_for(double peak);
 Seconds time_for(Seconds longest);
-unsigned cores_for(double used, unsigned offered);
 // `cpus` are each rank's. Those of several ranks stay as they were, since ranks spin while they wait.
 Sizing sizing_for(const Consumption& used, unsigned cpus, unsigned ranks);
 // As in `--mem 4G --time 2h --cpus 2`.

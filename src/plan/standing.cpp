@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include "plan/capacity.hpp"
 
 namespace ferry {
@@ -16,14 +17,14 @@ constexpr Seconds kSchedulingDelay = kMinute;  // until a changed request is loo
 
 // Jobs in other queues compete too, where those have the same nodes.
 Ask rivals_of(const Ask& ask, const Load& load) {
-    std::map<std::string, bool> names;
+    std::set<std::string> names;
     for (const auto& node : load.nodes) {
         if (std::ranges::none_of(node.queues, [&](const Membership& part) { return ask.may_use(part.queue); }))
             continue;
-        for (const auto& part : node.queues) names[part.queue] = true;
+        for (const auto& part : node.queues) names.insert(part.queue);
     }
     Ask rivals;
-    for (const auto& [name, is_rival] : names) rivals.queue += name + ",";
+    for (const auto& name : names) rivals.queue += name + ",";
     return rivals;
 }
 

@@ -5,6 +5,15 @@
 #include "util/error.hpp"
 
 namespace ferry {
+namespace {
+
+std::vector<RawOption> raw_options(const Strings& options, bool glued) {
+    Strings words;
+    for (const auto& option : options) append(words, split_words(option).value_or(Strings{option}));
+    return group_options(words, glued);
+}
+
+}  // namespace
 
 std::string RawOption::name() const {
     return words[0].starts_with("--") ? words[0].substr(0, words[0].find('=')) : words[0];
@@ -28,12 +37,6 @@ std::vector<RawOption> group_options(const Strings& words, bool glued) {
         }
     }
     return options;
-}
-
-std::vector<RawOption> raw_options(const Strings& options, bool glued) {
-    Strings words;
-    for (const auto& option : options) append(words, split_words(option).value_or(Strings{option}));
-    return group_options(words, glued);
 }
 
 std::vector<RawOption> options_for(const JobRequest& request, bool glued,

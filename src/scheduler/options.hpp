@@ -18,7 +18,6 @@ struct RawOption {
 
 // With `glued`, as in `-lmem=1gb`, a single dash begins a name of one letter.
 std::vector<RawOption> group_options(const Strings& words, bool glued);
-std::vector<RawOption> raw_options(const Strings& options, bool glued);
 // Those that this job gets. The small jobs leave out mail and, if modest, what `is_hardware` says.
 std::vector<RawOption> options_for(const JobRequest& request, bool glued,
                                    const std::function<bool(const RawOption&)>& is_hardware);

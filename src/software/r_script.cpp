@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "util/error.hpp"
 #include "util/file.hpp"
 
 namespace ferry {

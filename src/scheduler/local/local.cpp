@@ -7,7 +7,6 @@
 #include "scheduler/local/gauge.hpp"
 #include "scheduler/local/spool.hpp"
 #include "util/clock.hpp"
-#include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
 #include "util/process.hpp"

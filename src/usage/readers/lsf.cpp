@@ -1,6 +1,5 @@
 // LSF's `lsb.acct`. Its records are numbers and quoted texts, and two counted lists of hosts shift all that follows.
 #include <algorithm>
-#include <span>
 
 #include "scheduler/lsf/replies.hpp"
 #include "usage/readers/reader.hpp"
