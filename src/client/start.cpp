@@ -54,8 +54,7 @@ Prepared prepare(Link& link, const Wish& wish, bool rehearse, Dialogue& dialogue
 void require_acceptable(Link& link, const RunRequest& request) {
     const auto plan = link.ask(op::Propose{request, true});
     if (!plan.refusal || plan.could_ask_for_less) return;
-    throw Error(Blame::cluster, fmt::format("{} did not accept the run:\n{}", link.cluster(), plan.refusal->what),
-                plan.refusal->next_step);
+    throw run_refused(link.cluster(), plan.refusal->what, plan.refusal->next_step);
 }
 
 Error unconfirmed(const Unreachable& error, std::uint32_t number) {

@@ -1,7 +1,7 @@
 // Sessions: runs of one task that a person attends, on a terminal or in a browser.
 #pragma once
 
-#include "service/submit.hpp"
+#include "service/resume.hpp"
 
 namespace ferry {
 

@@ -1,4 +1,4 @@
-// Starting a run, and starting it again.
+// Starting a run.
 #pragma once
 
 #include "repair/duties.hpp"
@@ -61,29 +61,11 @@ private:
     std::optional<ScriptFile> carried_;
 };
 
-struct Resumption {
-    Choices typed;
-    // From a laptop that has the project. Without them, the run keeps the settings and the code that it had.
-    std::optional<Setup> setup;
-    std::optional<ScriptFile> script;
-    Shipment shipment;
-    Clues clues;
-    void fields(auto& visit) {
-        visit("typed", typed)("setup", setup)("script", script)("shipment", shipment)("clues", clues);
-    }
-};
-
-Setup setup_for_resume(const RunHandle& run, const Resumption& asked);
-// Of the script as it is now.
-Directives directives_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup);
-Layers layers_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup,
-                         const Directives& directives);
-// With the modules that the run had, unless others are named now.
-std::unique_ptr<Provision> provision_for_resume(const RunHandle& run, const Resumption& asked);
-
-// Starts a new epoch for the tasks that are not done. Does nothing if all are done.
-// `provision` is made here if it is null.
-void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> provision,
-            const KeepTrying& keep_trying, const Provision::Tell& tell);
+// Gives the layers back. Throws if what was typed contradicts itself, or them.
+Layers checked_layers(Layers layers, const Choices& typed);
+// A project's settings may name modules, and still be tried on a laptop that has none.
+Settings without_idle_modules(const Setup& setup, const Settings& settings, const Choices& typed);
+Error run_refused(const std::string& cluster, const std::string& message, const std::string& advice);
+Error over_budget(const Ledger& ledger);
 
 }  // namespace ferry
