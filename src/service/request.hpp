@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/column_survey.hpp"
-#include "model/sweep.hpp"
 #include "plan/sizing.hpp"
 #include "scheduler/scripts/directives.hpp"
+#include "service/each.hpp"
 #include "service/provision.hpp"
 #include "service/run_status.hpp"
 
@@ -22,12 +22,6 @@ struct Source {
     }
 };
 constexpr auto names_of(Source::Kind /*unused*/) { return name_list("each", "table", "commands"); }
-
-struct GlobMatches {
-    std::string pattern;
-    Strings paths;
-    void fields(auto& visit) { visit("pattern", pattern)("paths", paths); }
-};
 
 struct ParentRef {
     After kind = After::success;
@@ -102,11 +96,6 @@ struct Draft {
     std::vector<std::uint32_t> parents_seen;
     Strings notes;
 };
-
-// The globs in the text of an --each.
-Strings globs_in(const std::string& each);
-// Sorted, and spelt as the pattern is. Throws if there are none.
-Strings matches_of(const std::string& pattern, const std::string& folder);
 
 std::string folder_named_by_in(const RunRequest& request);
 std::string run_directory_for(const RunRequest& request, const std::string& workspace);
