@@ -1,14 +1,10 @@
-// The laptop's part in providing a run's software: reading the script, and fetching what the cluster cannot.
+// The laptop's part in providing a run's software: asking for it, and fetching what the cluster cannot.
 #pragma once
 
-#include "client/upload.hpp"
+#include "client/dialogue.hpp"
+#include "client/link.hpp"
 
 namespace ferry {
-
-// With `upload`, they also tell which inputs would stay behind.
-Clues clues_for(const RunRequest& request, Link& link, Upload* upload);
-// Without the script's facts, which the cluster then finds in its copy. `script` may be only a name.
-Clues clues_for_resume(const std::string& script, const std::string& workdir, const std::string& project, Link& link);
 
 class Provider {
 public:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "client/calls.hpp"
+#include "client/clues.hpp"
 #include "client/history.hpp"
 #include "client/software.hpp"
 #include "util/signals.hpp"
