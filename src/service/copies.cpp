@@ -7,7 +7,7 @@
 #include "files/patterns.hpp"
 #include "files/run_copy.hpp"
 #include "files/snapshots.hpp"
-#include "service/places.hpp"
+#include "service/binaries.hpp"
 #include "util/hash.hpp"
 #include "util/platform.hpp"
 

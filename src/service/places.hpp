@@ -20,13 +20,4 @@ std::string with_variables_expanded(const std::string& path);
 // A name as part of a folder's.
 std::string file_label(const std::string& name);
 
-// Copies this program to a name made from its content, so that no upgrade pulls it from under a job.
-std::string program_path_in(const std::string& workspace);
-void install_program(const std::string& path);
-void install_steady_heap(const std::string& path);
-// The same for the other libraries in src/preload. Each gives its path.
-std::string install_preload(const std::string& workspace);
-std::string install_diverter(const std::string& workspace);
-std::string install_warm_shim(const std::string& workspace);
-
 }  // namespace ferry

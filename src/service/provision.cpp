@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scheduler/scheduler.hpp"
+#include "service/binaries.hpp"
 #include "service/copies.hpp"
 #include "service/login_environment.hpp"
 #include "service/places.hpp"

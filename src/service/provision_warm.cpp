@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "model/sweep.hpp"
-#include "service/places.hpp"
+#include "service/binaries.hpp"
 #include "service/provision.hpp"
 #include "software/task_variables.hpp"
 #include "software/warm_r.hpp"

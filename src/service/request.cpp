@@ -5,6 +5,7 @@
 #include "files/run_copy.hpp"
 #include "model/command_template.hpp"
 #include "model/tables.hpp"
+#include "service/binaries.hpp"
 #include "service/places.hpp"
 #include "service/slips.hpp"
 #include "service/watch.hpp"

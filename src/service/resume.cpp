@@ -6,7 +6,7 @@
 #include "plan/packing.hpp"
 #include "plan/tunables.hpp"
 #include "repair/open_run.hpp"
-#include "service/places.hpp"
+#include "service/binaries.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 

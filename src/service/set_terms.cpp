@@ -4,6 +4,7 @@
 
 #include "scheduler/local/local.hpp"
 #include "scheduler/sendmail.hpp"
+#include "service/binaries.hpp"
 #include "service/places.hpp"
 #include "service/resources.hpp"
 #include "util/clock.hpp"

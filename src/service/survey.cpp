@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "service/places.hpp"
+#include "service/binaries.hpp"
 #include "service/set_terms.hpp"
 #include "software/module_system.hpp"
 #include "util/error.hpp"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "repair/open_run.hpp"
+#include "service/binaries.hpp"
 #include "service/complaints.hpp"
 #include "service/control.hpp"
 #include "service/logs.hpp"

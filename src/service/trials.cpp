@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "files/mirror.hpp"
 #include "model/command_template.hpp"
 #include "plan/sampling.hpp"
 #include "plan/tunables.hpp"
+#include "service/binaries.hpp"
 #include "service/copies.hpp"
 #include "service/places.hpp"
 #include "util/platform.hpp"
