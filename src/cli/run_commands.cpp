@@ -132,25 +132,6 @@ int follow_or_detach(Link& link, const Started& started, const Arguments& argume
 
 }  // namespace
 
-Wish wish_from(const Arguments& arguments) {
-    Wish wish{.words = arguments.operands,
-              .cluster = arguments.value("on").value_or(""),
-              .name = arguments.value("name"),
-              .in = arguments.value("in"),
-              .typed = arguments.choices()};
-    wish.words.insert(wish.words.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
-    const auto decimal = enum_named<DecimalMark>(arguments.value("decimal").value_or("")).value_or(DecimalMark::unsaid);
-    for (const auto& [name, value] : arguments.options) {
-        if (name == "each") wish.sources.push_back({Source::Kind::each, value});
-        if (name == "table") wish.sources.push_back({.kind = Source::Kind::table, .text = value, .decimal = decimal});
-        if (name == "commands") wish.sources.push_back({Source::Kind::commands, value});
-        if (name == "after") wish.after.emplace_back(After::success, value);
-        if (name == "after-any") wish.after.emplace_back(After::any, value);
-        if (name == "after-each") wish.after.emplace_back(After::each, value);
-    }
-    return wish;
-}
-
 int run_command_line(const Arguments& arguments) {
     auto wish = wish_from(arguments);
     TerminalDialogue dialogue(arguments);

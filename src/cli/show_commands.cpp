@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <set>
-
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/terminal.hpp"
@@ -106,30 +104,6 @@ void print_review(const reply::Review& review) {
 }
 
 }  // namespace
-
-std::optional<std::uint64_t> chosen_task(const Arguments& arguments) {
-    const auto text = arguments.value("task");
-    if (!text) return {};
-    if (const auto number = to_number<std::uint64_t>(*text)) return number;
-    throw bad_input("--task: " + in_quotes(*text) + " is not a task's number", "a whole number from 1");
-}
-
-void warn_of(const std::vector<Complaint>& problems) {
-    std::set<std::string> said;
-    for (const auto& [what, next_step] : problems) {
-        if (said.insert(what).second) print_errors(error_text(what, next_step, "warning:"));
-    }
-}
-
-void relay(Stream stream, std::string_view bytes) {
-    if (!bytes.empty()) stream == Stream::output ? print_data(bytes) : print_errors(bytes);
-}
-
-Registration named_run(const Arguments& arguments, const std::string& command) {
-    if (arguments.operands.size() == 1) return find_run(arguments.operands[0]);
-    throw bad_input(fmt::format("ferry {} takes one run: its number, its name, or `last`", command),
-                    fmt::format("ferry {} last", command));
-}
 
 int status_command(const Arguments& arguments) {
     const bool one = !arguments.operands.empty();

@@ -1,0 +1,54 @@
+#include "cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cli/terminal.hpp"
+
+namespace ferry {
+
+std::optional<std::uint64_t> chosen_task(const Arguments& arguments) {
+    const auto text = arguments.value("task");
+    if (!text) return {};
+    if (const auto number = to_number<std::uint64_t>(*text)) return number;
+    throw bad_input("--task: " + in_quotes(*text) + " is not a task's number", "a whole number from 1");
+}
+
+Wish wish_from(const Arguments& arguments) {
+    Wish wish{.words = arguments.operands,
+              .cluster = arguments.value("on").value_or(""),
+              .name = arguments.value("name"),
+              .in = arguments.value("in"),
+              .typed = arguments.choices()};
+    wish.words.insert(wish.words.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
+    const auto decimal = enum_named<DecimalMark>(arguments.value("decimal").value_or("")).value_or(DecimalMark::unsaid);
+    for (const auto& [name, value] : arguments.options) {
+        if (name == "each") wish.sources.push_back({Source::Kind::each, value});
+        if (name == "table") wish.sources.push_back({.kind = Source::Kind::table, .text = value, .decimal = decimal});
+        if (name == "commands") wish.sources.push_back({Source::Kind::commands, value});
+        if (name == "after") wish.after.emplace_back(After::success, value);
+        if (name == "after-any") wish.after.emplace_back(After::any, value);
+        if (name == "after-each") wish.after.emplace_back(After::each, value);
+    }
+    return wish;
+}
+
+Registration named_run(const Arguments& arguments, const std::string& command) {
+    if (arguments.operands.size() == 1) return find_run(arguments.operands[0]);
+    throw bad_input(fmt::format("ferry {} takes one run: its number, its name, or `last`", command),
+                    fmt::format("ferry {} last", command));
+}
+
+void warn_of(const std::vector<Complaint>& problems) {
+    std::set<std::string> said;
+    for (const auto& [what, next_step] : problems) {
+        if (said.insert(what).second) print_errors(error_text(what, next_step, "warning:"));
+    }
+}
+
+void relay(Stream stream, std::string_view bytes) {
+    if (!bytes.empty()) stream == Stream::output ? print_data(bytes) : print_errors(bytes);
+}
+
+}  // namespace ferry
