@@ -92,7 +92,7 @@ bool attempt_check(const std::string& check, const Findings& tell, const std::fu
 void check_site(const Setup& setup, const Findings& tell) {
     if (setup.is_remote()) tell(check_program("rsync", "rsync", Health::error, "ask the site to install rsync"));
     SiteSurvey survey;
-    const auto find_workspace = [&] { workspace_for(setup, Layers(profile_for(setup).choices, setup.settings, {})); };
+    const auto find_workspace = [&] { workspace_for(setup, layers_for(setup)); };
     if (!attempt_check("workspace", tell, find_workspace)) return;
     if (!attempt_check("scheduler", tell, [&] { survey = survey_site(setup); })) return;
     for (const auto& warning : survey.warnings) tell({"profile", Health::warning, warning, "mend the profile"});

@@ -24,12 +24,12 @@ std::vector<Job> live_jobs(Scheduler& scheduler, const Setup& setup) {
 }  // namespace
 
 std::unique_ptr<Scheduler> scheduler_for(const Setup& setup) {
-    const Layers layers(profile_for(setup).choices, setup.settings, {});
+    const auto layers = layers_for(setup);
+    const auto workspace = workspace_for(setup, layers);
     Site site;
-    if (setup.scheduler == "local")
-        site = discover_site(setup, layers, workspace_for(setup, layers), Freshness::recent).site;
+    if (setup.scheduler == "local") site = discover_site(setup, layers, workspace, Freshness::recent).site;
     site.command_timeout = layers.all.amount("command_timeout").value_or(site.command_timeout);
-    return make_scheduler(setup.scheduler, {site, workspace_for(setup, layers), current_environment()});
+    return make_scheduler(setup.scheduler, {site, workspace, current_environment()});
 }
 
 std::vector<Job> other_jobs(const Setup& setup) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "service/other_jobs.hpp"
 #include "service/places.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::size_t kMostListed = 2000;
 std::optional<Ask> ask_from(const Setup& setup, const Choices& typed) {
     if (typed.empty()) return {};
     const Settings wanted(typed);
-    const Layers layers(profile_for(setup).choices, setup.settings, typed);
+    const auto layers = layers_for(setup, typed);
     const auto nodes = std::max(wanted.count("nodes"), 1U);
     const auto gpus = wanted.text("gpus").empty() ? GpuWish() : read_gpus(wanted.text("gpus"));
     return Ask{wanted.count("cpus", 1) * divide_up(std::max(wanted.count("ranks"), 1U), nodes),

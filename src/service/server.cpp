@@ -123,7 +123,7 @@ private:
 
     reply::Modules serve(const op::Modules& asked) {
         log_in();
-        const Layers layers(profile_for(asked.setup).choices, asked.setup.settings, {});
+        const auto layers = layers_for(asked.setup);
         const auto usual = tool_orders(asked.setup, layers.all);
         Toolbox toolbox(
             task_environment(layers.all),
@@ -358,7 +358,7 @@ private:
 
     reply::Pulled serve(const op::Accounting& asked) {
         log_in();
-        const Layers layers(profile_for(asked.setup).choices, asked.setup.settings, {});
+        const auto layers = layers_for(asked.setup);
         const auto give = [&](const std::string& name, std::string_view bytes) {
             tell(notice::Log{name, {std::string(bytes)}});
         };

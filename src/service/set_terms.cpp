@@ -149,6 +149,10 @@ Layers::Layers(Choices profile_choices, Choices settings, const Choices& typed)
     all = Settings(std::move(profile_choices));
 }
 
+Layers layers_for(const Setup& setup, const Choices& typed) {
+    return {profile_for(setup).choices, setup.settings, typed};
+}
+
 std::string workspace_for(const Setup& setup, const Layers& layers) {
     auto workspace = with_variables_expanded(layers.all.text("workspace"));
     // A profile may name a variable that this user lacks.
@@ -206,7 +210,7 @@ Arrangement arrange(const Setup& setup, const Layers& layers, const std::string&
                                 product_name(setup.scheduler)),
                     "load its module there, or choose another --on");
     }
-    Arrangement made{.workspace = workspace, .environment = current_environment()};
+    Arrangement made{.environment = current_environment()};
     auto found = discover_site(setup, layers, workspace, freshness);
     const auto asker = make_scheduler(setup.scheduler, {found.site, workspace, made.environment});
     asker->check_options(layers.all.list("options"));

@@ -8,7 +8,6 @@ namespace ferry {
 
 struct Arrangement {
     Terms terms;
-    std::string workspace;
     Environment environment;  // of this shell, without any job's own variables
     std::unique_ptr<Scheduler> scheduler;
     Strings notes;  // for the user to read
@@ -22,6 +21,9 @@ struct Layers {
     Settings own;  // the user's files, then the options
     Settings all;
 };
+
+// With the profile that applies here.
+Layers layers_for(const Setup& setup, const Choices& typed = {});
 
 // A run from a laptop may go by the last hour's accounts and job limits. A refusal makes ferry ask again.
 enum class Freshness : std::uint8_t { fresh, recent };

@@ -30,7 +30,7 @@ RunRequest trial_request(const Setup& setup) {
                                  {"nodes", {}},
                                  {"spawn", {}}},
                        .name = "doctor"};
-    const auto workspace = workspace_for(setup, Layers(profile_for(setup).choices, setup.settings, {}));
+    const auto workspace = workspace_for(setup, layers_for(setup));
     request.workdir = request.project = workspace;
     request.in = workspace;
     request.words = {program_path_in(workspace), kProbeCommand, run_directory_for(request, workspace)};
