@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/terminal.hpp"
+#include "service/other_jobs.hpp"
 #include "util/clock.hpp"
 #include "util/encoding.hpp"
 
@@ -90,7 +91,7 @@ Strings describe_other_jobs(const std::vector<OtherJob>& others) {
     std::vector<Strings> rows{{"JOB", "NAME", "CLUSTER", "STATE", "COUNT", "WHY"}};
     std::map<std::tuple<std::string, std::string, JobState>, std::pair<std::size_t, unsigned>> groups;
     for (const auto& [cluster, job] : others) {
-        const auto whole = job.id.substr(0, job.id.find_first_of("_.["));
+        const auto whole = array_id_of(job.id);
         auto& [row, count] = groups[{cluster, whole, job.state}];
         if (++count == 1) {
             row = rows.size();

@@ -6,7 +6,6 @@
 #include "client/ending.hpp"
 #include "service/sessions.hpp"
 #include "util/clock.hpp"
-#include "util/hash.hpp"
 #include "util/process.hpp"
 #include "util/signals.hpp"
 
@@ -29,8 +28,7 @@ Started start_debugging(Link& link, const Registration& run, std::uint64_t task,
     const auto before = as_seen(run, link.ask(op::Follow{ref_of(run)}).status);
     link.ask(op::Tasks{{ref_of(run), false, task}});  // throws if there is no such task
     std::optional<Upload> upload;
-    DebugWish wish{task, to_hex(random_number()).substr(0, 10), 0,
-                   current_code(link, subject, before, for_session(typed), upload, dialogue)};
+    DebugWish wish{task, new_uid(), 0, current_code(link, subject, before, for_session(typed), upload, dialogue)};
     Registration session{.name = "debug",
                          .cluster = run.cluster,
                          .project = subject.project,

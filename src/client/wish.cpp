@@ -104,7 +104,7 @@ ScriptFile whole_script(ScriptFile script) {
 
 RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
     const auto workdir = current_folder();
-    RunRequest request{.uid = to_hex(random_number()).substr(0, 10),
+    RunRequest request{.uid = new_uid(),
                        .setup = link.setup(),
                        .typed = wish.typed,
                        .words = wish.words,

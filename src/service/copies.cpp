@@ -8,6 +8,7 @@
 #include "files/run_copy.hpp"
 #include "files/snapshots.hpp"
 #include "service/binaries.hpp"
+#include "service/request.hpp"
 #include "util/hash.hpp"
 #include "util/platform.hpp"
 
@@ -42,6 +43,12 @@ std::string snapshots_folder(const std::string& workspace) { return workspace + 
 // LD_PRELOAD has no way to quote these.
 bool can_share_in(const std::string& workspace) {
     return platform::can_preload() && workspace.find_first_of(" :$") == std::string::npos;
+}
+
+std::string path_as_sent(const Spec& spec, const std::string& snapshot, const std::string& path) {
+    const auto inside = spec.has_copy() ? path_below(tidy_path(path), spec.project) : std::nullopt;
+    if (!inside) return path;
+    return snapshot.empty() ? "" : join_path(snapshot + "/files", *inside);
 }
 
 void store_script(const Spec& spec, const ScriptFile& script) {
@@ -99,7 +106,7 @@ void renew_copy(const RunHandle& run, Shipment shipment, CopyTerms& terms) {
 
 void release_snapshots(const std::string& directory) {
     const auto folder = snapshots_folder(parent_of(directory));
-    const auto uid = directory.substr(directory.rfind('-') + 1);
+    const auto uid = uid_in(directory);
     for (const auto& project : list_folder(folder)) Snapshots(join_path(folder, project)).remove_user(uid);
 }
 

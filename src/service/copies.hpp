@@ -19,6 +19,8 @@ struct Shipment {
 std::string snapshots_folder(const std::string& workspace);
 bool can_share_in(const std::string& workspace);
 
+// Where a path of the run's is before the run has its copy. Empty if that needs a snapshot, and there is none.
+std::string path_as_sent(const Spec& spec, const std::string& snapshot, const std::string& path);
 void store_script(const Spec& spec, const ScriptFile& script);
 // Leaves the work itself to the workers, so that submitting stays quick. `carried` is given for a `resume`.
 void plan_copy(const std::string& directory, const Spec& spec, const Shipment& shipment,

@@ -23,6 +23,8 @@ std::vector<Job> live_jobs(Scheduler& scheduler, const Setup& setup) {
 
 }  // namespace
 
+std::string array_id_of(const std::string& id) { return id.substr(0, id.find_first_of("_.[")); }
+
 std::unique_ptr<Scheduler> scheduler_for(const Setup& setup) {
     const auto layers = layers_for(setup);
     const auto workspace = workspace_for(setup, layers);

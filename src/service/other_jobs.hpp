@@ -7,6 +7,8 @@
 
 namespace ferry {
 
+// The id of the array that a job is an element of, or else its own.
+std::string array_id_of(const std::string& id);
 // For questions that concern no run.
 std::unique_ptr<Scheduler> scheduler_for(const Setup& setup);
 

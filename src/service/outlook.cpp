@@ -120,15 +120,14 @@ Standing standing_here(const Setup& setup, const std::optional<std::string>& job
     const auto shares = gauge->shares();
     Standing standing{best_first(shares.own), shares.are_accounts, shares.half_life, heaviest_groups(shares, load)};
     standing.unknown = shares.unknown;
-    const auto whole = [](const std::string& id) { return id.substr(0, id.find_first_of("_.[")); };
     const bool is_listed = job && std::ranges::count(load.jobs, *job, &QueuedJob::id) > 0;
     for (const auto& queued : load.jobs) {
         const bool is_wanted = is_listed ? queued.id == *job
-                               : job     ? whole(queued.id) == whole(*job)
+                               : job     ? array_id_of(queued.id) == array_id_of(*job)
                                          : queued.user == load.user && queued.state == JobState::waiting;
         if (!is_wanted || queued.state >= JobState::running) continue;
         standing.waiting_jobs += queued.count;
-        const auto is_alike = [&](const Waiter& known) { return whole(known.id) == whole(queued.id); };
+        const auto is_alike = [&](const Waiter& known) { return array_id_of(known.id) == array_id_of(queued.id); };
         if (standing.waiters.size() == kMostWaiters || std::ranges::any_of(standing.waiters, is_alike)) continue;
         standing.waiters.push_back(waiter_for(queued, load));
         if (queued.state == JobState::waiting) standing.waiters.back().details = gauge->explain(queued);

@@ -145,11 +145,7 @@ void Provision::provide_for_ranks(const Terms& terms) {
                     "--module with the MPI that the program was built with, or set `mpi_launcher`");
 }
 
-std::string Provision::here(const std::string& path) const {
-    const auto inside = spec_.has_copy() ? path_below(tidy_path(path), spec_.project) : std::nullopt;
-    if (!inside) return path;
-    return snapshot_.empty() ? "" : join_path(snapshot_ + "/files", *inside);
-}
+std::string Provision::here(const std::string& path) const { return path_as_sent(spec_, snapshot_, path); }
 
 std::string Provision::library_root() const {
     const auto named = with_variables_expanded(settings_.text("library"));

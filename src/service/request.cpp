@@ -12,6 +12,7 @@
 #include "store/notebook_address.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/hash.hpp"
 
 namespace ferry {
 namespace {
@@ -202,11 +203,19 @@ Launch set_command(const RunRequest& request, const Directives& directives, Prov
 
 }  // namespace
 
+Parameters Draft::parameters() const {
+    return {spec.axes, [this](auto offset, auto length) { return rows.substr(offset, length); }};
+}
+
 std::string folder_named_by_in(const RunRequest& request) {
     const auto named = request.in.value_or("");
     return absolute_path(named == "~" ? home_folder() : with_variables_expanded(named),
                          request.setup.is_remote() ? home_folder() : request.workdir);
 }
+
+std::string new_uid() { return to_hex(random_number()).substr(0, 10); }
+
+std::string uid_in(const std::string& run_directory) { return run_directory.substr(run_directory.rfind('-') + 1); }
 
 std::string run_directory_for(const RunRequest& request, const std::string& workspace) {
     return fmt::format("{}/{}-{}", workspace, file_label(name_for(request)), request.uid);

@@ -95,9 +95,15 @@ struct Draft {
     std::string rows;
     std::vector<std::uint32_t> parents_seen;
     Strings notes;
+
+    // They read this draft's rows, and must not outlive it.
+    [[nodiscard]] Parameters parameters() const;
 };
 
 std::string folder_named_by_in(const RunRequest& request);
+// A run's folder ends in it.
+std::string new_uid();
+std::string uid_in(const std::string& run_directory);
 std::string run_directory_for(const RunRequest& request, const std::string& workspace);
 // Reads the tables and checks the command, and aims the provision at it.
 Draft draft_run(const RunRequest& request, const Directives& directives, const std::string& workspace,

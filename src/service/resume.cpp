@@ -24,6 +24,10 @@ Choices typed_so_far(const RunHandle& run, const Resumption& asked) {
     return choices;
 }
 
+std::string snapshot_for(const RunHandle& run, const Resumption& asked) {
+    return asked.shipment.snapshot.empty() ? run.ledger().terms().copy.snapshot : asked.shipment.snapshot;
+}
+
 Choices profile_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup) {
     return asked.setup || !run.spec.origin ? profile_for(setup).choices : run.ledger().terms().profile;
 }
@@ -68,13 +72,8 @@ Setup setup_for_resume(const RunHandle& run, const Resumption& asked) {
 }
 
 Directives directives_for_resume(const RunHandle& run, const Resumption& asked, const Setup& setup) {
-    const auto& spec = run.spec;
     if (!run.ledger().terms().job_script) return {};
-    auto path = spec.script;
-    if (const auto inside = spec.has_copy() ? path_below(tidy_path(path), spec.project) : std::nullopt) {
-        const auto& sent = asked.shipment.snapshot;
-        path = join_path((sent.empty() ? run.ledger().terms().copy.snapshot : sent) + "/files", *inside);
-    }
+    const auto path = path_as_sent(run.spec, snapshot_for(run, asked), run.spec.script);
     const auto script = asked.script ? asked.script : read_script(path);
     return directives_in(plain_head(script.value_or(ScriptFile())), base_name(path), setup,
                          profile_for_resume(run, asked, setup), typed_so_far(run, asked), true);
@@ -158,8 +157,7 @@ void resume(RunHandle& run, const Resumption& asked, std::unique_ptr<Provision> 
     auto lock = hold_copy_still(run);
     if (!ledger.epoch.closed) throw just_resumed(spec);
     if (asked.script) store_script(spec, *asked.script);
-    const auto& sent = asked.shipment.snapshot;
-    terms.software = provision->settle(run.directory, sent.empty() ? ledger.terms().copy.snapshot : sent, tell);
+    terms.software = provision->settle(run.directory, snapshot_for(run, asked), tell);
     if (spec.has_copy()) renew_copy(run, asked.shipment, terms.copy);
     write_helpers(support_folder(run.directory.path()), terms);
     terms.environment_file = run.directory.save_environment(made.environment);

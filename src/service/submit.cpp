@@ -187,10 +187,7 @@ std::vector<PlannedSubmission> Proposal::submissions() const {
     return planned;
 }
 
-Strings Proposal::first_command() const {
-    Parameters parameters(spec().axes, [&](auto offset, auto length) { return draft_.rows.substr(offset, length); });
-    return CommandTemplate(spec()).fill(1, parameters.of(1));
-}
+Strings Proposal::first_command() const { return CommandTemplate(spec()).fill(1, draft_.parameters().of(1)); }
 
 std::optional<Refusal> Proposal::rehearse(const JobRequest& request) const {
     return arrangement_.scheduler->rehearse(request);

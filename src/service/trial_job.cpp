@@ -18,7 +18,7 @@ namespace {
 constexpr Seconds kPatience = 10 * kMinute;
 
 RunRequest trial_request(const Setup& setup) {
-    RunRequest request{.uid = to_hex(random_number()).substr(0, 10),
+    RunRequest request{.uid = new_uid(),
                        .setup = setup,
                        .typed = {{"cpus", {"1"}},
                                  {"mem", {"100M"}},

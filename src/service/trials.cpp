@@ -53,10 +53,6 @@ void scale_down(const TrialWish& wish, const Spec& spec, Parameters& parameters,
     }
 }
 
-Parameters parameters_of(const Draft& draft) {
-    return {draft.spec.axes, [&](auto offset, auto length) { return draft.rows.substr(offset, length); }};
-}
-
 // A folder counts with the files that are directly in it.
 std::optional<Bytes> size_at(const std::string& path) {
     struct stat about{};
@@ -116,7 +112,7 @@ void set_trial_terms(const TrialWish& wish, const Settings& settings, Draft& dra
                         "--nodes 1, with fewer --ranks if need be");
     }
     auto& trial = draft.spec.trial.emplace(Trial{.tasks = draft.spec.tasks});
-    if (auto parameters = parameters_of(draft); !wish.scaled.empty()) scale_down(wish, draft.spec, parameters, trial);
+    if (auto parameters = draft.parameters(); !wish.scaled.empty()) scale_down(wish, draft.spec, parameters, trial);
     const auto count = std::max<std::size_t>({wish.samples, wish.sizes.size(), tunable::kUsualSamples});
     const auto cores = terms.site.common_node.cpus;
     if (settings.count("cpus") == 0 && terms.spread.ranks == 0 && !terms.job_script && cores > 0)
@@ -141,7 +137,7 @@ void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& dra
     if (!spec.trial) return;
     const auto folder =
         spec.has_copy() ? join_path(snapshot + "/files", spec.origin.value_or(Origin()).folder) : spec.workdir;
-    auto parameters = parameters_of(draft);
+    auto parameters = draft.parameters();
     const CommandTemplate command(spec);
     const InputSize size_of = [&](TaskId task, std::size_t column) {
         return input_size(command, parameters.of(task), column, folder);
