@@ -18,8 +18,7 @@ std::vector<Polled<Answer>> ask_clusters(const Arguments& arguments, const std::
     const bool is_one = named && named != kAuto;
     auto clusters = is_one ? Strings{*named} : known_clusters();
     if (clusters.empty()) clusters = {"local"};
-    auto answers =
-        poll<Answer>(clusters, project_around(current_folder()), is_one ? Asking::if_possible : Asking::never, ask);
+    auto answers = poll<Answer>(clusters, current_project(), is_one ? Asking::if_possible : Asking::never, ask);
     if (const auto& problem = answers[0].problem; problem && answers.size() == 1) throw Error(*problem);
     return answers;
 }

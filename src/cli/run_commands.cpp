@@ -155,7 +155,7 @@ int wait_command(const Arguments& arguments) {
 int resume_command(const Arguments& arguments) {
     const auto typed = arguments.choices();
     const auto run = named_run(arguments, "resume");
-    Link link(run.cluster, run.project.empty() ? project_around(current_folder()) : run.project);
+    Link link(run.cluster, run.project.empty() ? current_project() : run.project);
     TerminalDialogue dialogue(arguments);
     const auto started = resume_run(link, run, typed, dialogue);
     if (started.since) return follow_or_detach(link, started, arguments);

@@ -146,7 +146,7 @@ int shell_command(const Arguments& arguments) {
 int debug_command(const Arguments& arguments) {
     require_display(arguments);
     const auto run = named_run(arguments, "debug");
-    Link link(run.cluster, run.project.empty() ? project_around(current_folder()) : run.project);
+    Link link(run.cluster, run.project.empty() ? current_project() : run.project);
     auto task = chosen_task(arguments);
     if (!task && link.ask(op::Follow{ref_of(run)}).status.tasks.total > 1) {
         throw bad_input(fmt::format("run {} has several tasks, so name one with --task N", run.number),
@@ -162,7 +162,7 @@ int notebook_command(const Arguments& arguments) {
     if (!wish.words.empty())
         throw bad_input("ferry notebook takes no file: it shows the whole project", "ferry notebook");
     wish.words = {arguments.has("rstudio") ? "rstudio" : arguments.has("jupyter") ? "jupyter" : "any"};
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     Link link(one_cluster(wish.cluster, project), project);
     auto session = find_notebook(link, project);
     if (arguments.has("stop")) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/json_figures.hpp"
 #include "cli/progress.hpp"
@@ -83,10 +84,9 @@ std::string for_a_trial(const std::string& next_step, std::uint32_t run) {
 Account report_on_job(const std::string& id, const Arguments& arguments) {
     check_job_id(id);
     const auto named = arguments.value("on");
-    const auto answers =
-        poll<std::optional<Account>>(named ? Strings{*named} : known_clusters(), project_around(current_folder()),
-                                     named ? Asking::if_possible : Asking::never,
-                                     [&](Link& link) { return link.ask(op::Report{{}, link.setup(), id}).account; });
+    const auto answers = poll<std::optional<Account>>(
+        named ? Strings{*named} : known_clusters(), current_project(), named ? Asking::if_possible : Asking::never,
+        [&](Link& link) { return link.ask(op::Report{{}, link.setup(), id}).account; });
     Strings places;
     std::optional<Account> found;
     for (const auto& polled : answers) {

@@ -15,7 +15,7 @@ namespace ferry {
 namespace {
 
 Link link_named(const Arguments& arguments) {
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     return {one_cluster(arguments.value("on").value_or(""), project), project};
 }
 

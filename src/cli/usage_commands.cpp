@@ -88,7 +88,7 @@ int import_command(const Arguments& arguments) {
     if (const auto from = period_in(arguments, "from")) pull.since = orders.reader.zone.start_of(from->first);
     const auto files = logs_among(paths);
     std::optional<Link> link;
-    if (cluster && link.emplace(*cluster, project_around(current_folder())).is_remote()) orders.pulled_from = *cluster;
+    if (cluster && link.emplace(*cluster, current_project()).is_remote()) orders.pulled_from = *cluster;
     const auto store = store_path(arguments);
     Importer importer(store, orders);
     catch_signals({SIGINT, SIGTERM, SIGHUP});

@@ -119,7 +119,7 @@ std::string one_cluster(const std::string& on, const std::string& project) {
 }
 
 Link link_for(Wish& wish, Dialogue& dialogue) {
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     const auto named = cluster_named(wish.cluster, project);
     if (named != kAuto) return {named, project};
     return {fastest_cluster(wish, project, dialogue), project, Asking::never};

@@ -77,7 +77,7 @@ ClusterRecord add_cluster(const NewCluster& wanted, Dialogue& dialogue) {
     for (const auto& [path, text] : own_profiles()) {
         for (const auto& warning : parse_profile(text, path).warnings) dialogue.say(warning);
     }
-    refuse_retired(record, record.host.substr(record.host.rfind('@') + 1));
+    refuse_retired(record, record.host_without_user());
     record.real_host = connection_to(record).setting("hostname");
     refuse_retired(record, record.real_host);
     Link link(record);

@@ -47,7 +47,7 @@ void examine(const std::string& cluster, bool with_job, const Diagnosis& tell, D
     if (!cluster.empty() && !means_this_machine(cluster)) read_cluster(cluster);
     auto clusters = cluster.empty() ? added_clusters() : Strings{cluster};
     if (cluster.empty()) clusters.insert(clusters.begin(), scheduler_of_this_machine());
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     if (!examine_this_machine(clusters, project, [&](const Finding& finding) { tell("local", finding); })) return;
     for (const auto& name : clusters) {
         if (signal_is_pending(SIGINT)) return;

@@ -23,7 +23,7 @@ void find_home_for(Registration& run, bool whole_copy) {
         throw bad_input(fmt::format("the project of run {} is no longer at {}", run.number, printable(run.project)),
                         fmt::format("where it is now, or after making that folder again: ferry fetch {}", run.number));
     }
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     if (whole_copy && is_too_wide(project)) {
         throw bad_input(fmt::format("run {} has no project on this machine, and a home folder is none", run.number),
                         fmt::format("in the folder where its results belong: ferry fetch {}", run.number));

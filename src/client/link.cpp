@@ -55,11 +55,17 @@ const Settings& Link::settings() {
     return settings_.emplace(std::move(choices));
 }
 
+Settings Link::settings_with(const Choices& typed) {
+    auto choices = settings().choices();
+    overlay(choices, typed);
+    return Settings(std::move(choices));
+}
+
 Setup Link::setup() {
     if (!is_remote()) return {.cluster = cluster_, .scheduler = cluster_, .settings = settings().choices()};
     return {cluster_,
             record_.survey.scheduler,
-            {record_.host.substr(record_.host.rfind('@') + 1), record_.real_host},
+            {record_.host_without_user(), record_.real_host},
             settings().choices(),
             own_profiles()};
 }

@@ -28,6 +28,7 @@ public:
     [[nodiscard]] const Connection* connection() const { return connection_ ? &*connection_ : nullptr; }
     [[nodiscard]] const ClusterRecord& record() const { return record_; }
     const Settings& settings();
+    Settings settings_with(const Choices& typed);
     Setup setup();
 
     Reply call(const Request& request, const Listener& listener) override;

@@ -26,7 +26,7 @@ std::vector<OtherJob> ask_everywhere(const std::optional<std::string>& id, std::
     std::vector<OtherJob> all;
     for (const auto& cluster : clusters) {
         try {
-            Link link(cluster, project_around(current_folder()), Asking::never);
+            Link link(cluster, current_project(), Asking::never);
             link.set_deadline(real_clock().now() + kPatience);
             std::ranges::move(ask(link, id, false), std::back_inserter(all));
         } catch (const Error& error) {
@@ -65,7 +65,7 @@ std::vector<OtherJob> other_jobs_everywhere(std::vector<Complaint>& problems) { 
 
 std::vector<OtherJob> cancel_job(const std::string& id, std::string cluster) {
     if (cluster.empty()) cluster = cluster_with(id);
-    Link link(cluster, project_around(current_folder()));
+    Link link(cluster, current_project());
     auto jobs = ask(link, id, true);
     if (jobs.empty())
         throw bad_input("you have no job " + in_quotes(id) + " that waits or runs", "ferry status --all-jobs");

@@ -18,6 +18,7 @@ struct ClusterRecord {
     std::string machine;  // `uname -sm`
     SiteSurvey survey;
 
+    [[nodiscard]] std::string host_without_user() const { return host.substr(host.rfind('@') + 1); }
     void fields(auto& visit) {
         visit("format", format)("host", host)("real_host", real_host)("ssh_config", ssh_config)("account", account);
         visit("machine", machine)("survey", survey);

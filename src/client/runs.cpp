@@ -43,7 +43,7 @@ std::uint32_t number_here(const Dependency& parent) {
 }
 
 Registration find_last() {
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     // On another machine the project is elsewhere, but most likely has the same name.
     const auto fits = [&](const Registration& run) {
         if (run.session) return false;
@@ -93,7 +93,7 @@ void forget_run(const Registration& run) {
 
 bool has_project(Registration& run, const Origin& origin) {
     if (is_folder(run.project)) return true;
-    const auto project = project_around(current_folder());
+    const auto project = current_project();
     const auto script = path_below(origin.script, origin.project);
     const bool fits =
         script ? path_exists(join_path(project, *script)) : base_name(project) == base_name(origin.project);

@@ -24,9 +24,8 @@ ProvisionReport Provider::ask() {
         return report;
     } catch (const Error& error) {
         // An older ferry there can still run what needs none of this.
-        auto choices = link_.settings().choices();
-        overlay(choices, asked_.request ? asked_.request->typed : asked_.how.typed);
-        const auto is_set = [&](const char* key) { return choices.contains(key); };
+        const auto settings = link_.settings_with(asked_.request ? asked_.request->typed : asked_.how.typed);
+        const auto is_set = [&](const char* key) { return settings.choices().contains(key); };
         const bool is_needed =
             asked_.step.goal == Goal::check || (asked_.request && asked_.request->uid.empty()) ||
             std::ranges::any_of(std::array{"modules", "conda", "container", "with", "venv", "rng_seed"}, is_set);

@@ -149,9 +149,7 @@ RunRequest gather(const Wish& wish, Link& link, Strings& notes) {
 }
 
 Launchers launchers_for(const RunRequest& request, Link& link) {
-    auto choices = link.settings().choices();
-    overlay(choices, request.typed);
-    return launchers_from(Settings(std::move(choices)));
+    return launchers_from(link.settings_with(request.typed));
 }
 
 bool travels(const std::string& path, const FileList& files) {

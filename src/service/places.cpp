@@ -45,6 +45,8 @@ std::string project_around(const std::string& folder) {
     return folder;
 }
 
+std::string current_project() { return project_around(current_folder()); }
+
 std::string default_workspace(bool embedded) {
     if (embedded) return state_folder() + "/work";
     const auto scratch = variable("SCRATCH");

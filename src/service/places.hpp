@@ -11,6 +11,7 @@ std::string config_folder();
 std::string user_settings_file();
 // The nearest folder at or above this one that holds ferry.toml, .here, *.Rproj or .git; else this one.
 std::string project_around(const std::string& folder);
+std::string current_project();
 // Where runs live unless a setting says otherwise.
 std::string default_workspace(bool embedded);
 // `~/x` under $HOME. Anything else is unchanged.
