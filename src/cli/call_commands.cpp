@@ -24,13 +24,11 @@ Number number_from(const Arguments& arguments, const std::string& option) {
 
 int call_command(const Arguments& arguments) {
     auto wish = wish_from(arguments);
-    auto& calls = wish.calls.emplace(CallsWish{.tasks = std::max(1U, number_from<TaskId>(arguments, "tasks")),
-                                               .linger = number_from<Seconds>(arguments, "linger"),
-                                               .directives = arguments.value("directives").value_or(""),
-                                               .folder = arguments.value("inputs").value_or("")});
-    for (const auto& [name, value] : arguments.options) {
-        if (name == "package") calls.packages.push_back(value);
-    }
+    wish.calls = CallsWish{.tasks = std::max(1U, number_from<TaskId>(arguments, "tasks")),
+                           .linger = number_from<Seconds>(arguments, "linger"),
+                           .directives = arguments.value("directives").value_or(""),
+                           .folder = arguments.value("inputs").value_or(""),
+                           .packages = arguments.values("package")};
     TerminalDialogue dialogue(arguments);
     auto link = link_for(wish, dialogue);
     print_data(to_json(start_run(link, wish, dialogue).status) + "\n");

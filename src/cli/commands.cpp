@@ -43,7 +43,7 @@ Registration named_run(const Arguments& arguments, const std::string& command) {
 void warn_of(const std::vector<Complaint>& problems) {
     std::set<std::string> said;
     for (const auto& [what, next_step] : problems) {
-        if (said.insert(what).second) print_errors(error_text(what, next_step, "warning:"));
+        if (said.insert(what).second) say_warning(what, next_step);
     }
 }
 

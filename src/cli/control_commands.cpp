@@ -34,13 +34,8 @@ int cancel_one_job(const std::string& id, const Arguments& arguments) {
     auto jobs = cancel_job(id, arguments.value("on").value_or(""));
     say(fmt::format("Cancelled job {} ({}) on {}.", printable(id), printable(jobs[0].job.name), jobs[0].cluster));
     if (!jobs[0].job.run.empty()) say("It was one of ferry's, which may replace it. To stop its run: ferry cancel RUN");
-    if (!arguments.has("json")) return 0;
-    JsonArray array;
-    for (auto& other : jobs) {
-        other.job.state = JobState::cancelled;
-        array.add(to_json(other));
-    }
-    array.close();
+    for (auto& other : jobs) other.job.state = JobState::cancelled;
+    if (arguments.has("json")) print_array(jobs);
     return 0;
 }
 
@@ -77,10 +72,7 @@ int clean_command(const Arguments& arguments) {
         runs = runs_older_than(parse_span(*age), arguments.has("force"), dialogue);
     clean_everywhere(runs, arguments.has("force"), dialogue);
     say(fmt::format("Removed the records of {}.", counted(runs.size(), "run")));
-    if (!arguments.has("json")) return 0;
-    JsonArray array;
-    for (const auto& run : runs) array.add(to_json(run));
-    array.close();
+    if (arguments.has("json")) print_array(runs);
     return 0;
 }
 

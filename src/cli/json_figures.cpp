@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "cli/json_values.hpp"
 #include "cli/outlook_words.hpp"
 
@@ -9,12 +10,6 @@ namespace ferry {
 namespace {
 
 Json whole(double amount) { return static_cast<std::uint64_t>(std::clamp(std::ceil(amount), 0.0, 0x1p62)); }
-
-Json params_of(const Strings& names, const Strings& values) {
-    Json params = Json::object();
-    for (std::size_t i = 0; i < std::min(names.size(), values.size()); ++i) params[names[i]] = values[i];
-    return params;
-}
 
 Json sizing_of(const Sizing& sizing) {
     return {{"mem_bytes", above_zero(sizing.memory)},

@@ -94,8 +94,7 @@ std::string to_json(const Collection& collection) {
 std::string to_json(const RunStatus& status, const std::vector<OtherJob>* others) {
     auto run = value_of(status);
     if (others == nullptr) return dump(run);
-    run["other_jobs"] = Json::array();
-    for (const auto& other : *others) run["other_jobs"].push_back(value_of(other));
+    run["other_jobs"] = array_of(*others, [](const OtherJob& other) { return value_of(other); });
     return dump(run);
 }
 
@@ -116,12 +115,10 @@ std::string to_json(const ModuleOffer& offer) {
 }
 
 std::string to_json(const notice::Task& row) {
-    Json params = Json::object();
-    for (std::size_t i = 0; i < row.values.size(); ++i) params[row.names.at(i)] = row.values[i];
     const auto& result = row.last.result;
     const auto measured = [&](auto value) { return row.last.finished ? Json(value) : Json(); };
     return dump({{"task", row.task},
-                 {"params", std::move(params)},
+                 {"params", params_of(row.names, row.values)},
                  {"state", name_of(row.state)},
                  {"reason", or_null(row.reason)},
                  {"exit_code", measured(result.exit_code)},

@@ -32,4 +32,11 @@ private:
     bool empty_ = true;
 };
 
+template <class Element>
+void print_array(const std::vector<Element>& elements) {
+    JsonArray array;
+    for (const auto& element : elements) array.add(to_json(element));
+    array.close();
+}
+
 }  // namespace ferry

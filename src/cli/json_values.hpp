@@ -1,8 +1,12 @@
 // What the writers of --json share. This header is slow to compile.
 #pragma once
 
-#include <cmath>
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "util/text.hpp"
 
 namespace ferry {
 
@@ -22,6 +26,12 @@ Json array_of(const auto& elements, const auto& value_of) {
     Json array = Json::array();
     for (const auto& element : elements) array.push_back(value_of(element));
     return array;
+}
+
+inline Json params_of(const Strings& names, const Strings& values) {
+    Json params = Json::object();
+    for (std::size_t i = 0; i < std::min(names.size(), values.size()); ++i) params[names[i]] = values[i];
+    return params;
 }
 
 }  // namespace ferry

@@ -38,8 +38,8 @@ int show(const std::vector<Polled<Answer>>& answers, const Arguments& arguments)
     if (arguments.has("json")) array.close();
     for (const auto& polled : answers) {
         if (polled.problem)
-            print_errors(error_text(fmt::format("{} did not answer: {}", polled.cluster, polled.problem->what()),
-                                    polled.problem->next_step(), "warning:"));
+            say_warning(fmt::format("{} did not answer: {}", polled.cluster, polled.problem->what()),
+                        polled.problem->next_step());
     }
     return any ? 0 : kExitCluster;
 }

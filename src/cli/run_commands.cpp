@@ -100,7 +100,7 @@ private:
                         paint(name_of(status_.state), done ? Colour::green : Colour::red), format_span(status_.elapsed),
                         progress_of(status_)));
         const auto review = link_.ask(op::Review{ref_of(run_)});
-        for (const auto& warning : review.warnings) print_errors(error_text(warning, "", "warning:"));
+        for (const auto& warning : review.warnings) say_warning(warning);
         for (const auto& [what, next_step] : review.complaints) say_error(what, next_step);
         if (const auto lines = lines_of(status_.r_start); lines.size() > 1) say("  " + printable(lines[1]));
         if (review.waste) say(fmt::format("  {} (ferry report {})", *review.waste, status_.id));
@@ -140,7 +140,7 @@ int run_command_line(const Arguments& arguments) {
     const auto plan = rehearse_run(link, wish, dialogue);
     arguments.has("json") ? print_data(to_json(plan, link.cluster()) + "\n") : show_plan(plan, link);
     if (const auto& refusal = plan.refusal) {
-        print_errors(error_text("the scheduler would refuse this:\n" + refusal->what, refusal->next_step, "warning:"));
+        say_warning("the scheduler would refuse this:\n" + refusal->what, refusal->next_step);
     }
     return 0;
 }

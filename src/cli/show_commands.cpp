@@ -138,7 +138,7 @@ int status_command(const Arguments& arguments) {
         if (one && !statuses[0].problem) print_review(overview.review());
         if (arguments.has("all-jobs")) print_lines(describe_other_jobs(others));
     }
-    for (const auto& [what, next_step] : unanswered) print_errors(error_text(what, next_step, "warning:"));
+    for (const auto& [what, next_step] : unanswered) say_warning(what, next_step);
     say_problems(statuses);
     return signal_is_pending(SIGINT) ? kExitDetached : 0;
 }

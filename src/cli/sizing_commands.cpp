@@ -137,7 +137,7 @@ int estimate_command(const Arguments& arguments) {
     progress.clear();
     const auto command = command_to_run(for_run, estimate);
     arguments.has("json") ? print_data(to_json(estimate, command) + "\n") : print_lines(describe(estimate, command));
-    for (const auto& warning : estimate.warnings) print_errors(error_text(warning, "", "warning:"));
+    for (const auto& warning : estimate.warnings) say_warning(warning);
     if (std::ranges::any_of(
             estimate.samples,
             [](const Measurement& one) { return one.fate == Fate::unfinished || one.fate == Fate::unstarted; }) &&

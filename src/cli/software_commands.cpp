@@ -19,13 +19,6 @@ Link link_named(const Arguments& arguments) {
     return {one_cluster(arguments.value("on").value_or(""), project), project};
 }
 
-template <class Element>
-void print_array(const std::vector<Element>& elements) {
-    JsonArray array;
-    for (const auto& element : elements) array.add(to_json(element));
-    array.close();
-}
-
 Strings describe_offers(const std::vector<ModuleOffer>& offers) {
     std::vector<Strings> rows;
     for (const auto& [module, line, complaint] : offers) {

@@ -68,6 +68,10 @@ void say_error(std::string_view what, std::string_view next_step) {
     print_errors(error_text(what, next_step, paint("error:", Colour::red)));
 }
 
+void say_warning(std::string_view what, std::string_view next_step) {
+    print_errors(error_text(what, next_step, "warning:"));
+}
+
 bool is_screen(int fd) { return isatty(fd) == 1 && variable("TERM") != "dumb"; }
 
 std::size_t screen_width(int fd) {

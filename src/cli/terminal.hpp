@@ -20,6 +20,7 @@ void print_errors(std::string_view bytes);
 void say(std::string_view line);
 std::string error_text(std::string_view what, std::string_view next_step, const std::string& label);
 void say_error(std::string_view what, std::string_view next_step);
+void say_warning(std::string_view what, std::string_view next_step = {});
 
 // False for a pipe, a file, or a terminal that cannot move its cursor.
 bool is_screen(int fd);
