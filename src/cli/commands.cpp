@@ -21,8 +21,8 @@ Wish wish_from(const Arguments& arguments) {
               .name = arguments.value("name"),
               .in = arguments.value("in"),
               .typed = arguments.choices()};
-    wish.words.insert(wish.words.end(), arguments.after_dashes.begin(), arguments.after_dashes.end());
     const auto decimal = enum_named<DecimalMark>(arguments.value("decimal").value_or("")).value_or(DecimalMark::unsaid);
+    append(wish.words, arguments.after_dashes);
     for (const auto& [name, value] : arguments.options) {
         if (name == "each") wish.sources.push_back({Source::Kind::each, value});
         if (name == "table") wish.sources.push_back({.kind = Source::Kind::table, .text = value, .decimal = decimal});

@@ -1,4 +1,5 @@
 // graph: what waits for what, for Graphviz.
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 
@@ -14,10 +15,10 @@ namespace {
 
 constexpr std::size_t kWidestName = 40;
 
-// Graphviz reads backslashes and HTML's entities even in a quoted text.
+// Graphviz reads backslashes and HTML's entities even in a quoted text, and XML bars two characters.
 std::string escaped(const std::string& text) {
-    const auto fit_for_xml = replaced(replaced(as_utf8(text), "\ufffe", "\ufffd"), "\uffff", "\ufffd");
-    return replaced(replaced(replaced(fit_for_xml, "\\", "\\\\"), "\"", "\\\""), "&", "&amp;");
+    return absl::StrReplaceAll(
+        as_utf8(text), {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}, {"\ufffe", "\ufffd"}, {"\uffff", "\ufffd"}});
 }
 
 std::string node_line(const GraphNode& node) {

@@ -1,5 +1,6 @@
 #include "cli/usage_output.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <set>
@@ -158,8 +159,7 @@ std::string import_to_json(const std::vector<ImportedLog>& logs, const std::stri
 }
 
 Strings describe(const UsageReport& report, const UsageQuery& query) {
-    std::string heading(name_of(query.by));
-    for (auto& letter : heading) letter = static_cast<char>(letter - 'a' + 'A');
+    const auto heading = absl::AsciiStrToUpper(std::string(name_of(query.by)));
     std::vector<Strings> rows{
         {"", "", "", "CORE", "GPU", "MEAN", "MEDIAN", "MEAN", "MEAN", "", "CPU", "MEMORY"},
         {heading, "JOBS", "USERS", "HOURS", "HOURS", "WAIT", "WAIT", "TIME", "CORES", "FAILED", "USED", "USED"}};

@@ -36,10 +36,9 @@ Records Provision::sources() const {
     const auto survey = library_ ? library_->survey() : Records();
     auto repositories = settings_.list("mirror");
     if (repositories.empty()) {
-        for (const auto& some : {clues_.facts.value_or(Records()).values("repository"), clues_.repositories,
-                                 survey.values("repository")}) {
-            repositories.insert(repositories.end(), some.begin(), some.end());
-        }
+        if (clues_.facts) repositories = clues_.facts->values("repository");
+        append(repositories, clues_.repositories);
+        append(repositories, survey.values("repository"));
     }
     // R's mark for a mirror that nobody has chosen.
     if (std::erase(repositories, "@CRAN@") > 0 || repositories.empty()) repositories.emplace_back(kUsualMirror);

@@ -70,7 +70,7 @@ std::string Provision::rehearse_warmth() {
                   .support = folder,
                   .shim = install_warm_shim(workspace_),
                   .temporary = folder + "/tmp"};
-    std::ranges::copy(words_of_r(spec_, launcher_), std::back_inserter(plan.words));
+    append(plan.words, words_of_r(spec_, launcher_));
     make_folders(plan.temporary);
     // A project that has not been sent is stood in for by the files that decide the matter.
     if (plan.workdir.empty()) make_folders(plan.workdir = folder + "/project");

@@ -251,7 +251,7 @@ Draft draft_run(const RunRequest& request, const Directives& directives, const s
     if (request.trial) draft.spec.trial = Trial();
     const auto launch = set_command(request, directives, provision, draft);
     provision.aim_at(draft.spec, launch.launcher, request.carries_script ? request.script : std::nullopt);
-    std::ranges::move(likely_slips(request, draft), std::back_inserter(draft.notes));
+    append(draft.notes, likely_slips(request, draft));
     return draft;
 }
 

@@ -192,7 +192,7 @@ void overlay(Choices& base, const Choices& stronger) {
         auto& kept = base[name];
         if (name == "fetch" && !stronger.contains("no_fetch")) base.erase("no_fetch");
         if (name != "env") kept.clear();
-        kept.insert(kept.end(), values.begin(), values.end());
+        append(kept, values);
     }
 }
 

@@ -112,9 +112,9 @@ Proposal::Proposal(const RunRequest& request, std::shared_ptr<Preparation> prepa
       arrangement_(arrange(request.setup, preparation_->layers, preparation_->workspace, freshness,
                            {preparation_->directives.script, request.session})) {
     auto& notes = arrangement_.notes;
-    for (const auto& more : {preparation_->profile.warnings, draft_.notes, preparation_->provision.take_notes()}) {
-        notes.insert(notes.end(), more.begin(), more.end());
-    }
+    append(notes, preparation_->profile.warnings);
+    append(notes, draft_.notes);
+    append(notes, preparation_->provision.take_notes());
     const auto& spec = draft_.spec;
     auto& terms = arrangement_.terms;
     if (!terms.site.rules.home_writable && is_in_home(spec.workdir)) {
