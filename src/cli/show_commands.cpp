@@ -180,7 +180,11 @@ int logs_command(const Arguments& arguments) {
         }
         if (streams) return 0;
     }
-    json ? print_logs_as_json(link, asked) : static_cast<void>(link.ask(asked, relay_output));
+    if (json) {
+        print_logs_as_json(link, asked);
+    } else {
+        link.ask(asked, relay_output);
+    }
     return 0;
 }
 

@@ -115,7 +115,8 @@ std::optional<std::string> job_meant(const Arguments& arguments) {
     const auto& word = arguments.operands[0];
     if (!all_digits(word.substr(0, 1))) return {};
     try {
-        if (find_run(word).cluster == arguments.value("on").value_or(find_run(word).cluster)) return {};
+        const auto cluster = find_run(word).cluster;
+        if (cluster == arguments.value("on").value_or(cluster)) return {};
     } catch (const Error& error) {
         if (error.blame() != Blame::input) throw;
     }

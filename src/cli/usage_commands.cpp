@@ -110,11 +110,12 @@ UsageQuery query_from(const Arguments& arguments) {
     const auto periods = arguments.values("period").size();
     if (periods + std::max(arguments.values("from").size(), arguments.values("to").size()) > 1)
         throw bad_input("a report is of one period", "--period, or else --from and --to");
-    for (const auto* option : {"period", "from", "to"}) {
-        const auto days = period_in(arguments, option);
-        if (days && *option != 't') query.from = days->first;
-        if (days && *option != 'f') query.to = days->last;
+    if (const auto days = period_in(arguments, "period")) {
+        query.from = days->first;
+        query.to = days->last;
     }
+    if (const auto days = period_in(arguments, "from")) query.from = days->first;
+    if (const auto days = period_in(arguments, "to")) query.to = days->last;
     if (query.from && query.to && *query.from > *query.to)
         throw bad_input("the period ends before it begins", "--from an earlier day than --to");
     for (const auto& [name, value] : arguments.options) {

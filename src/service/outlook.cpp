@@ -40,7 +40,8 @@ void add_forecasts(Gauge& gauge, const Ask& ask, Capacity& capacity) {
     }
     if (possible.empty()) return;
     const auto chosen = gauge.foresee(ask);
-    std::tie(capacity.all.starts_in, capacity.all.queue.name) = std::pair(chosen.starts_in, chosen.queue);
+    capacity.all.starts_in = chosen.starts_in;
+    capacity.all.queue.name = chosen.queue;
     std::ranges::stable_sort(possible, std::greater<>(), &Stock::room);
     std::size_t foreseen = 0;
     std::uint64_t room = 0;

@@ -46,8 +46,8 @@ Records Provision::sources() const {
     for (const auto& repository : repositories) sources.add("repository", {as_address(repository)});
     Strings bioc{settings_.text("bioc_mirror"), clues_.bioc_mirror, survey.value("bioc_mirror"), kUsualBiocMirror};
     std::erase(bioc, "");
+    if (!survey.has("bioc_release")) return sources;
     for (const auto* part : {"bioc", "data/annotation", "data/experiment"}) {
-        if (!survey.has("bioc_release")) break;
         sources.add("fallback",
                     {fmt::format("{}/packages/{}/{}", as_address(bioc[0]), survey.value("bioc_release"), part)});
     }

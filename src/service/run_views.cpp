@@ -34,8 +34,9 @@ std::vector<WorkerSpan> timeline_of(const Watch& watch) {
         ledger.apply(entry);
         for (auto i = gone; i < ledger.past.size(); ++i) {
             const auto found = workers.find(ledger.past[i].worker);
-            if (found != workers.end())
-                std::tie(found->second.state, found->second.ended) = std::pair(ledger.past[i].state, written);
+            if (found == workers.end()) continue;
+            found->second.state = ledger.past[i].state;
+            found->second.ended = written;
         }
     });
     std::vector<WorkerSpan> spans;
@@ -81,7 +82,8 @@ LogTail tail_of(TaskTable& table, TaskId task, std::uint32_t attempt, std::uint6
                         for (size += bytes.size(); size > kLongestTail;) {
                             auto& first = pieces.front().data.bytes;
                             const auto excess = std::min(size - kLongestTail, first.size());
-                            excess == first.size() ? pieces.pop_front() : static_cast<void>(first.erase(0, excess));
+                            first.erase(0, excess);
+                            if (first.empty()) pieces.pop_front();
                             size -= excess;
                             tail.skipped += excess;
                         }

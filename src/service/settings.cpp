@@ -217,8 +217,9 @@ unsigned Settings::count(std::string_view name, unsigned otherwise) const {
 }
 
 SettingsFiles::SettingsFiles(const std::string& project) {
-    for (const auto& path : {user_settings_file(), project + "/ferry.toml"}) {
-        if (path == "/ferry.toml" && project.empty()) continue;
+    Strings paths{user_settings_file()};
+    if (!project.empty()) paths.push_back(project + "/ferry.toml");
+    for (const auto& path : paths) {
         if (path_exists(path)) files_.push_back(parse_settings(read_saved(path, kSettingsLimits), printable(path)));
     }
 }
