@@ -7,7 +7,6 @@
 #include "client/calls.hpp"
 #include "client/choosing.hpp"
 #include "client/start.hpp"
-#include "service/places.hpp"
 #include "util/signals.hpp"
 
 namespace ferry {

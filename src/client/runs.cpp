@@ -1,7 +1,5 @@
 #include "client/runs.hpp"
 
-#include <fmt/core.h>
-
 #include "files/project.hpp"
 #include "service/places.hpp"
 #include "util/clock.hpp"

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "scheduler/sendmail.hpp"
-#include "service/places.hpp"
 #include "util/file.hpp"
 
 namespace ferry {

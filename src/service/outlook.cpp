@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "service/other_jobs.hpp"
-#include "service/places.hpp"
 
 namespace ferry {
 namespace {

@@ -1,5 +1,4 @@
 // The part of a provision that decides whether an R sweep's tasks may be forked.
-#include <fmt/core.h>
 
 #include "model/sweep.hpp"
 #include "service/binaries.hpp"

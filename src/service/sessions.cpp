@@ -1,10 +1,7 @@
 #include "service/sessions.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
-#include "files/run_copy.hpp"
-#include "files/snapshots.hpp"
 #include "plan/packing.hpp"
 #include "repair/open_run.hpp"
 #include "scheduler/job_script.hpp"
