@@ -18,10 +18,9 @@ constexpr Seconds kRecent = 30 * kDay;
 std::string notes_folder() { return home_folder() + "/.ferry/workspaces"; }
 
 std::optional<FoundRun> look_in(const std::string& directory, const RunSearch& search) {
-    if (search.name.empty() ? age_of(directory) > kRecent
-                            : !base_name(directory).starts_with(file_label(search.name))) {
-        return {};
-    }
+    // A name from a job script's directives is not in the folder's, so recent runs are always read.
+    const bool has_label = !search.name.empty() && base_name(directory).starts_with(file_label(search.name));
+    if (!has_label && age_of(directory) > kRecent) return {};
     const RunDirectory run(real_disk(), directory);
     const auto spec = run.read_spec();
     // One with no number is the doctor's, and one with no log is still being made.

@@ -22,6 +22,14 @@ def test_a_second_laptop_adopts_a_run_under_its_own_number(ferry, new_laptop):
     assert ferry.read("out/answer") == "42\n", "each laptop gets the results"
 
 
+def test_a_run_is_adopted_by_the_name_that_its_job_script_gave_it(ferry, new_laptop):
+    ferry.write("job.sh", "#!/bin/bash\n#SBATCH --job-name=tides\ntrue\n")
+    run = ferry.run("job.sh")
+    second = new_laptop()
+    second.add()
+    assert second.status("tides")["directory"] == run["directory"]
+
+
 def test_status_finds_later_runs_and_either_laptop_can_cancel_and_clean(ferry, new_laptop):
     second = new_laptop()
     second.add()
