@@ -70,8 +70,9 @@ void copy_folder(const std::string& from, const std::string& to) {
 
 bool link_file(const std::string& from, const std::string& to) {
     if (link(from.c_str(), to.c_str()) == 0) return true;
+    if (errno != EEXIST) return false;
     const auto draft = draft_beside(to);
-    if (errno != EEXIST || link(from.c_str(), draft.c_str()) != 0) return false;
+    if (link(from.c_str(), draft.c_str()) != 0) return false;
     put_in_place(draft, to);
     return true;
 }
