@@ -8,10 +8,19 @@ paused_status <- 85L
 # ferry knows this name, and that the file is always whole.
 checkpoint_file <- function() file.path(Sys.getenv("FERRY_CHECKPOINT_DIR"), "r-loops.rds")
 
+saved_loops <- function() {
+  if (!file.exists(checkpoint_file())) return(list())
+  saved <- readRDS(checkpoint_file())
+  if (saved$format > 1L) {
+    stop(checkpoint_file(), " was written by a later ferry.\nUpgrade ferry and its R package.", call. = FALSE)
+  }
+  saved$loops
+}
+
 ferry_restore <- function(state) {
   if (!nzchar(Sys.getenv("FERRY_CHECKPOINT_DIR"))) return(state)
   if (is.null(saving$current)) {
-    saving$loops <- if (file.exists(checkpoint_file())) readRDS(checkpoint_file())$loops else list()
+    saving$loops <- saved_loops()
     saving$current <- 0L
     saving$saved_at <- proc.time()[[3L]]
   }

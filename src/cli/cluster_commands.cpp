@@ -34,7 +34,13 @@ void list(const Arguments& arguments) {
     JsonArray array;
     std::vector<Strings> rows{{"NAME", "HOST", "SCHEDULER", "LOGGED IN", "WORKSPACE"}};
     for (const auto& name : added_clusters()) {
-        const auto record = read_cluster(name);
+        ClusterRecord record;
+        try {
+            record = read_cluster(name);
+        } catch (const Error& error) {
+            say_warning(error.what(), error.next_step());
+            continue;
+        }
         const bool logged_in = connection_to(record).is_open();
         if (arguments.has("json")) array.add(to_json(record, logged_in));
         rows.push_back(

@@ -20,8 +20,7 @@ struct Bookmark {
 
 Bookmark read_bookmark(const std::string& path, const File& results) {
     const auto text = read_if_present(path);
-    const auto mark = text ? json::read<Bookmark>(*text, path) : Bookmark();
-    check_format(mark.format, Bookmark::kFormat, path);
+    const auto mark = text ? json::read_stored<Bookmark>(*text, path) : Bookmark();
     const bool is_cut_short = mark.cursor.length > 0 && results.read_at(mark.cursor.length - 1, 1).empty();
     return is_cut_short ? Bookmark() : mark;
 }

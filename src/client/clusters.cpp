@@ -111,7 +111,11 @@ std::size_t remove_cluster(const std::string& name, bool force) {
     forget_cluster(name);
     const auto connection = connection_to(record);
     const auto shares_it = [&](const std::string& other) {
-        return connection_to(read_cluster(other)).socket() == connection.socket();
+        try {
+            return connection_to(read_cluster(other)).socket() == connection.socket();
+        } catch (const Error&) {
+            return true;  // it may
+        }
     };
     if (std::ranges::none_of(added_clusters(), shares_it)) connection.close();
     return own.size();

@@ -19,7 +19,9 @@ std::string path_of(const std::string& key) { return state_folder() + "/history/
 std::optional<Entry> read_entry(const std::string& key) {
     try {
         const auto text = read_if_present(path_of(key));
-        return text ? std::optional(json::read<Entry>(*text, path_of(key))) : std::nullopt;
+        return text ? std::optional(json::read_stored<Entry>(*text, path_of(key))) : std::nullopt;
+    } catch (const LaterFormat&) {
+        return Entry{.format = Entry::kFormat + 1};
     } catch (const Error&) {
         return {};
     }

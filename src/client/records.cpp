@@ -49,8 +49,7 @@ Strings added_clusters() {
 ClusterRecord read_cluster(const std::string& name) {
     const auto path = cluster_path(name);
     if (const auto text = is_cluster_name(name) ? read_if_present(path) : std::nullopt) {
-        auto record = json::read<ClusterRecord>(*text, path);
-        check_format(record.format, ClusterRecord::kFormat, path);
+        auto record = json::read_stored<ClusterRecord>(*text, path);
         record.name = name;
         return record;
     }
@@ -86,11 +85,13 @@ RunNotes::RunNotes(std::uint32_t number) : folder_(fmt::format("{}/remote/{}", s
 std::optional<RunStatus> RunNotes::last_status() const {
     const auto path = folder_ + "/status.json";
     const auto text = read_if_present(path);
-    if (!text || text->empty()) return {};  // it is not synced, so a crash can leave it empty
-    auto saved = json::read<SavedStatus>(*text, path);
-    check_format(saved.format, SavedStatus::kFormat, path);
-    saved.status.seen_ago = std::max(0.0, age_of(path));
-    return std::move(saved.status);
+    try {
+        auto status = json::read_stored<SavedStatus>(text.value_or(""), path).status;
+        status.seen_ago = std::max(0.0, age_of(path));
+        return status;
+    } catch (const Error&) {
+        return {};  // it is only a cache, and not synced
+    }
 }
 
 void RunNotes::save_status(const RunStatus& status) const {

@@ -9,15 +9,30 @@ namespace {
 
 constexpr Seconds kSearchTime = 10;
 
+std::vector<Registration> peek_at_all() {
+    const auto runs = registry();
+    std::vector<Registration> all;
+    for (const auto number : runs.newest_first()) {
+        if (auto run = runs.peek(number)) all.push_back(std::move(*run));
+    }
+    return all;
+}
+
 std::optional<Registration> newest(const std::function<bool(const Registration&)>& fits) {
     std::optional<Registration> best;
-    for (auto& run : all_runs()) {
+    for (auto& run : peek_at_all()) {
         if (!fits(run)) continue;
         if (!best || run.created > best->created) best = std::move(run);
         // An adopted run's number says nothing of its age.
         if (best->origin.empty()) break;
     }
     return best;
+}
+
+// One from a later ferry is refused, and an older run is never taken for it.
+std::optional<Registration> newest_to_act_on(const std::function<bool(const Registration&)>& fits) {
+    const auto run = newest(fits);
+    return run ? registry().find(run->number) : std::nullopt;
 }
 
 void adopt_from_everywhere(const std::string& name) {
@@ -36,7 +51,7 @@ void adopt_from_everywhere(const std::string& name) {
 // 0 if it has none. The one in the dependency is of the machine that started the run.
 std::uint32_t number_here(const Dependency& parent) {
     const auto is_it = [&](const Registration& run) { return base_name(run.directory) == base_name(parent.directory); };
-    const auto same = registry().find(parent.number);
+    const auto same = registry().peek(parent.number);
     return same && is_it(*same) ? parent.number : newest(is_it).value_or(Registration()).number;
 }
 
@@ -47,9 +62,9 @@ Registration find_last() {
         if (run.session) return false;
         return run.project.empty() ? base_name(run.origin) == base_name(project) : run.project == project;
     };
-    if (auto run = newest(fits)) return std::move(*run);
+    if (auto run = newest_to_act_on(fits)) return std::move(*run);
     adopt_from_everywhere("");
-    if (auto run = newest(fits)) return std::move(*run);
+    if (auto run = newest_to_act_on(fits)) return std::move(*run);
     throw bad_input("there is no run of the project in " + printable(project),
                     "ferry status, then name the run by its number");
 }
@@ -65,9 +80,9 @@ Registration find_run(const std::string& reference) {
     }
     if (reference == "last") return find_last();
     const auto fits = [&](const Registration& run) { return run.name == reference; };
-    if (auto run = newest(fits)) return std::move(*run);
+    if (auto run = newest_to_act_on(fits)) return std::move(*run);
     if (!reference.empty()) adopt_from_everywhere(reference);
-    if (auto run = newest(fits)) return std::move(*run);
+    if (auto run = newest_to_act_on(fits)) return std::move(*run);
     Strings names;
     for (const auto& run : all_runs()) names.push_back(run.name);
     const auto meant = near_miss(reference.substr(0, reference.rfind('.')), names);
@@ -76,11 +91,8 @@ Registration find_run(const std::string& reference) {
 }
 
 std::vector<Registration> all_runs() {
-    const auto runs = registry();
-    std::vector<Registration> all;
-    for (const auto number : runs.newest_first()) {
-        if (auto run = runs.find(number)) all.push_back(std::move(*run));
-    }
+    auto all = peek_at_all();
+    std::erase_if(all, [](const auto& run) { return run.format > Registration::kFormat; });
     return all;
 }
 
@@ -147,7 +159,7 @@ std::vector<Registration> adopt(const Link& link, const std::vector<FoundRun>& f
     if (found.empty()) return {};
     make_folders(state_folder());
     const auto lock = lock_on_this_host(state_folder() + "/adopting.lock");
-    const auto known = all_runs();
+    const auto known = peek_at_all();
     std::vector<Registration> adopted;
     for (const auto& run : found) {
         const auto is_it = [&](const Registration& other) {

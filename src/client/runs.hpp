@@ -10,7 +10,7 @@ Registry registry();
 
 // By number, by name, or `last`. One that another machine started is adopted. Throws if there is none.
 Registration find_run(const std::string& reference);
-// Newest first.
+// Newest first, without those that only a later ferry can read.
 std::vector<Registration> all_runs();
 void forget_run(const Registration& run);
 // A run whose project is not where it was is tied to the one around the current folder, if that is plainly it.

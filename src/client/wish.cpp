@@ -46,11 +46,8 @@ std::vector<EarlierRun> earlier_runs(const Link& link) {
     numbers.resize(std::min(numbers.size(), kRunsRemembered));
     std::vector<EarlierRun> earlier;
     for (const auto number : numbers) {
-        try {
-            const auto run = runs.find(number);
-            if (run && shares_machine(*run, link)) earlier.push_back({run->command, run->directory, run->number});
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged old run must not bar a new one
-        }
+        const auto run = runs.peek(number);
+        if (run && shares_machine(*run, link)) earlier.push_back({run->command, run->directory, run->number});
     }
     return earlier;
 }

@@ -12,6 +12,7 @@
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
@@ -143,9 +144,8 @@ std::string encode_files(const FileList& files) {
 }
 
 FileList decode_files(std::string_view bytes, const std::string& name) {
-    const auto damaged = [&] {
-        return Error(Blame::system, printable(name) + " is damaged, or was written by a later ferry");
-    };
+    const auto damaged = [&] { return Error(Blame::system, printable(name) + " is damaged"); };
+    check_heading(bytes, kHeader, printable(name));
     if (!bytes.starts_with(kHeader)) throw damaged();
     FileList files;
     for (Decoder decoder(bytes.substr(kHeader.size())); !decoder.at_end();) {

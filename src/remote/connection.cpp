@@ -33,7 +33,7 @@ std::string socket_folder() {
     if (lstat(folder.c_str(), &about) != 0) throw SystemError("make the folder " + folder);
     if (S_ISDIR(about.st_mode) && about.st_uid == getuid() && (about.st_mode & 077) == 0) return folder;
     throw Error(Blame::system, folder + " is not a private folder of yours, so ferry keeps no connection in it",
-                "remove it");
+                about.st_uid == getuid() ? "remove it" : "ask its owner or an administrator to remove it");
 }
 
 bool answers(const std::string& path) {

@@ -9,6 +9,7 @@
 #include "service/copies.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
@@ -18,10 +19,13 @@ Seconds patience_for(const RunHandle& run) {
     return site.cache_time + site.command_timeout + 4 * tunable::kFinishGrace;
 }
 
-// Null if its records are gone or damaged.
-std::unique_ptr<RunHandle> open_if_readable(const std::string& directory) {
+// Null if its records are gone or damaged. Those of a later ferry are neither, which matters if this run `is_wanted`.
+std::unique_ptr<RunHandle> open_if_readable(const std::string& directory, bool is_wanted = false) {
     try {
         return open_run(directory);
+    } catch (const LaterFormat&) {
+        if (is_wanted) throw;
+        return nullptr;
     } catch (const Error&) {
         return nullptr;
     }
@@ -38,7 +42,7 @@ std::optional<std::uint32_t> waiting_dependant(const RunHandle& run) {
 }
 
 void require_ended(const RunRef& registered, bool force) {
-    auto opened = force ? open_if_readable(registered.directory) : open_run(registered.directory);
+    auto opened = force ? open_if_readable(registered.directory, true) : open_run(registered.directory);
     if (!opened) return;
     opened->spec.number = registered.number;
     Watch watch(std::move(opened));

@@ -3,10 +3,10 @@
 #include <toml++/toml.h>
 
 #include "service/settings.hpp"
-#include "store/run_directory.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {

@@ -22,8 +22,14 @@ std::string framed(const Message& message) {
     return bytes;
 }
 
+Error versions_differ() {
+    return {Blame::cluster, "the ferry on the cluster is of a version that cannot do this",
+            "set `program` to a build of this version, " FERRY_VERSION};
+}
+
 json::Value read_frame(const ReadBytes& read) {
     const auto header = read(kHeaderSize);
+    if (header[0] == kMagic[0] && header[1] > kMagic[1] && header[1] <= '9') throw versions_differ();
     std::size_t length = 0;
     for (std::size_t i = kHeaderSize; i > kMagic.size(); --i)
         length = length << 8U | static_cast<unsigned char>(header[i - 1]);
@@ -31,11 +37,6 @@ json::Value read_frame(const ReadBytes& read) {
     if (value.is_object()) return value;
     throw Error(Blame::cluster, "something other than ferry spoke on the connection",
                 "look for a start-up file there that prints from the background, and check the `program` setting");
-}
-
-Error versions_differ() {
-    return {Blame::cluster, "the ferry on the cluster is of a version that cannot do this",
-            "set `program` to a build of this version, " FERRY_VERSION};
 }
 
 // Once the laptop has gone, a submission goes on to its end, as it does after Ctrl-C.

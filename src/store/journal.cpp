@@ -5,13 +5,13 @@
 
 #include "store/run_directory.hpp"
 #include "util/hash.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
 
 constexpr std::string_view kMagic = "ferry-journal ";
 constexpr std::string_view kHeader = "ferry-journal 1\n";
-constexpr unsigned kFormat = 1;
 constexpr std::size_t kChecksumSize = 4;
 constexpr std::size_t kBlockSize = 64 * kKiB;
 constexpr double kMicrosecond = 1e-6;
@@ -113,8 +113,7 @@ std::uint64_t read_journal(Disk& disk, const std::string& path, std::uint64_t fr
     if (from == 0) {
         const auto header = disk.read_part(path, 0, kHeader.size());
         if (header.size() < kHeader.size() || !header.starts_with(kMagic) || to < kHeader.size()) return 0;
-        check_format(to_number<unsigned>(trim(std::string_view(header).substr(kMagic.size()))).value_or(0), kFormat,
-                     path);
+        check_heading(header, kHeader, path);
         from = kHeader.size();
     }
     while (from < to) {

@@ -5,6 +5,7 @@
 #include "store/run_directory.hpp"
 #include "util/hash.hpp"
 #include "util/json_codec.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {

@@ -14,9 +14,7 @@ std::optional<NotebookAddress> read_address(const std::string& run_directory) {
     const auto path = notebook_folder(run_directory) + "/address.json";
     // Asking for a name that is not there yet would have a network file system remember that.
     if (std::ranges::count(list_folder(parent_of(path)), base_name(path)) == 0) return {};
-    auto address = json::read<NotebookAddress>(read_file(path), path);
-    check_format(address.format, NotebookAddress::kFormat, path);
-    return address;
+    return json::read_stored<NotebookAddress>(read_file(path), path);
 }
 
 }  // namespace ferry

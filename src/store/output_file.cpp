@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
@@ -34,6 +35,10 @@ void OutputWriter::add(const Attempt& attempt, Stream stream, std::string_view b
         length_ += frame_.size();
         bytes.remove_prefix(part.size());
     }
+}
+
+OutputReader::OutputReader(std::string path) : path_(std::move(path)) {
+    check_heading(real_disk().read_part(path_, 0, 2 * kHeader.size()), kHeader, path_);
 }
 
 // Shorter than asked for only where the file, as this host sees it, ends.

@@ -31,7 +31,7 @@ using OutputVisitor = std::function<void(Stream, std::string_view)>;
 // Keeps one block in memory, however much a task printed.
 class OutputReader {
 public:
-    explicit OutputReader(std::string path) : path_(std::move(path)) {}
+    explicit OutputReader(std::string path);
     // Gives the attempt's whole frames between two offsets, and returns where it stopped.
     std::uint64_t read(const Attempt& attempt, std::uint64_t from, std::uint64_t to, const OutputVisitor& visit);
 

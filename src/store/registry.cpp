@@ -30,10 +30,20 @@ void Registry::take_back(std::uint32_t number) const { remove_tree(path_of(numbe
 std::optional<Registration> Registry::find(std::uint32_t number) const {
     const auto text = read_if_present(path_of(number));
     if (!text || text->empty()) return {};
-    auto run = json::read<Registration>(*text, path_of(number));
-    check_format(run.format, Registration::kFormat, path_of(number));
+    auto run = json::read_stored<Registration>(*text, path_of(number));
     run.number = number;
     return run;
+}
+
+std::optional<Registration> Registry::peek(std::uint32_t number) const {
+    const auto text = read_if_present(path_of(number));
+    try {
+        auto run = json::read<Registration>(text.value_or(""), path_of(number));
+        run.number = number;
+        return run;
+    } catch (const Error&) {
+        return {};
+    }
 }
 
 std::vector<std::uint32_t> Registry::newest_first() const {

@@ -38,6 +38,9 @@ public:
     // For a run that never started: the number may be used again.
     void take_back(std::uint32_t number) const;
     [[nodiscard]] std::optional<Registration> find(std::uint32_t number) const;
+    // Also one from a later ferry, as far as it can be read, to be known by and never acted on. Nothing if it is
+    // damaged.
+    [[nodiscard]] std::optional<Registration> peek(std::uint32_t number) const;
     [[nodiscard]] std::vector<std::uint32_t> newest_first() const;
 
 private:

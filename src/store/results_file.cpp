@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "util/hash.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
@@ -39,6 +40,7 @@ void ResultsWriter::add(TaskId task, const File& source, std::uint64_t from, std
 
 std::optional<Block> read_block(const File& file, std::uint64_t offset,
                                 const std::function<void(std::uint64_t, std::string)>& visit) {
+    if (offset == 0) check_heading(file.read_at(0, 2 * kHeader.size()), kHeader, file.name());
     for (Block block{.next = std::max<std::uint64_t>(offset, kHeader.size())};;) {
         PieceHeader header{};
         const auto header_bytes = file.read_at(block.next, sizeof header);

@@ -11,18 +11,7 @@ namespace {
 
 constexpr Bytes kSpareSize = 256 * kKiB;
 
-struct FormatOnly {
-    unsigned format = 0;
-    void fields(auto& visit) { visit("format", format); }
-};
-
 }  // namespace
-
-void check_format(unsigned format, unsigned newest, const std::string& name) {
-    if (format <= newest) return;
-    throw Error(Blame::system, fmt::format("{} was written by a later ferry (format {})", name, format),
-                "upgrade ferry");
-}
 
 std::string RunDirectory::journal(EntryNumber worker) const {
     return fmt::format("{}/workers/{}.journal", path_, worker);
@@ -40,8 +29,7 @@ std::optional<Spec> RunDirectory::read_spec() const {
     const auto name = path_ + "/spec.json";
     const auto text = disk_->read(name);
     if (!text) return {};
-    check_format(json::read<FormatOnly>(*text, name).format, Spec::kFormat, name);
-    return json::read<Spec>(*text, name);
+    return json::read_stored<Spec>(*text, name);
 }
 
 Parameters RunDirectory::parameters(const Spec& spec) const {

@@ -71,7 +71,4 @@ inline std::string traces_folder(const std::string& run_directory) { return run_
 // How an R sweep's tasks start, and why. Any worker may replace it.
 inline std::string r_start_note(const std::string& run_directory) { return support_folder(run_directory) + "/r-start"; }
 
-// Throws for a format that only a later ferry can read.
-void check_format(unsigned format, unsigned newest, const std::string& name);
-
 }  // namespace ferry

@@ -2,6 +2,7 @@
 
 #include "store/run_directory.hpp"
 #include "util/error.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 

@@ -30,6 +30,7 @@ public:
     static File open_to_change(const std::string& path);
 
     [[nodiscard]] int fd() const { return fd_; }
+    [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] bool is_open() const { return fd_ >= 0; }
     // Shorter than `length` only at the end of the file.
     [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t length) const;

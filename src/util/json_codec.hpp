@@ -17,6 +17,7 @@
 #include "util/error.hpp"
 #include "util/named_enum.hpp"
 #include "util/range_set.hpp"
+#include "util/stored_format.hpp"
 #include "util/text.hpp"
 
 namespace ferry::json {
@@ -171,6 +172,18 @@ T read(std::string_view text, const std::string& name) {
     } catch (const std::exception& error) {
         throw Error(Blame::system, name + " is damaged (" + error.what() + ")");
     }
+}
+
+struct FormatOnly {
+    unsigned format = 0;
+    void fields(auto& visit) { visit("format", format); }
+};
+
+// The version is read first, since a later one may have changed any field.
+template <class T>
+T read_stored(std::string_view text, const std::string& name) {
+    check_format(read<FormatOnly>(text, name).format, T::kFormat, name);
+    return read<T>(text, name);
 }
 
 }  // namespace ferry::json

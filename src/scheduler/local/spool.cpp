@@ -28,10 +28,7 @@ void bury_the_dead(Spool& spool, Seconds now) {
 // The table is not synced, so a crash of the machine can leave it empty. All its jobs died then too.
 Spool read_spool(const std::string& text, const std::string& path) {
     Spool spool{.last_id = static_cast<std::uint64_t>(calendar_time()) % 1'000'000 * 1000};
-    if (text.starts_with('{')) spool = json::read<Spool>(text, path);
-    if (spool.format > Spool::kFormat) {
-        throw Error(Blame::system, path + " was written by a later ferry", "upgrade ferry");
-    }
+    if (text.starts_with('{')) spool = json::read_stored<Spool>(text, path);
     return spool;
 }
 
