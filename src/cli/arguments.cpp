@@ -21,6 +21,10 @@ Error unknown_option(const std::string& command, const std::string& word, const 
     for (const auto& name : names) {
         if (!meant && typed.size() > 3 && (name.starts_with(typed) || typed.starts_with(name))) meant = name;
     }
+    // What the schedulers call it.
+    const std::map<std::string_view, std::string> own_names{
+        {"--array", "--each"}, {"--partition", "--queue"}, {"--max-tasks", "--parallel"}, {"--walltime", "--time"}};
+    if (own_names.contains(typed) && std::ranges::count(names, own_names.at(typed)) > 0) meant = own_names.at(typed);
     auto advice = meant ? "did you mean " + *meant + "?" : fmt::format("ferry {} --help", command);
     if (command == "run") {
         advice += "\nA script's own options go after --, as in: ferry run script.R -- " + printable(word);

@@ -19,11 +19,23 @@ void show(const ClusterRecord& record, const Arguments& arguments) {
                           : print_lines(describe_cluster(record, logged_in));
 }
 
+// One that has been added keeps its host, so that only its account need be given.
+std::string host_to_add(const Strings& operands) {
+    if (operands.size() > 2) return operands[2];
+    const auto& given = operands[1];
+    if (std::ranges::count(added_clusters(), given) > 0) return read_cluster(given).host;
+    const auto host = given.substr(given.find('@') + 1);
+    throw bad_input(
+        "the usage is: ferry cluster add NAME [USER@]HOST",
+        fmt::format("ferry cluster add {} {}", shell_quote(host.substr(0, host.find('.'))), shell_quote(given)));
+}
+
 void add(const Arguments& arguments) {
     TerminalDialogue dialogue(arguments);
-    const auto record = add_cluster({arguments.operands[1], arguments.operands[2], arguments.value("ssh-config"),
-                                     arguments.value("scheduler"), arguments.value("account")},
-                                    dialogue);
+    const auto record =
+        add_cluster({arguments.operands[1], host_to_add(arguments.operands), arguments.value("ssh-config"),
+                     arguments.value("scheduler"), arguments.value("account")},
+                    dialogue);
     show(record, arguments);
     if (record.survey.rsync.empty())
         say("warning: it has no rsync, so no project can be sent; have it installed there");
@@ -94,7 +106,7 @@ int cluster_command(const Arguments& arguments) {
     if (found == actions.end())
         throw bad_input("ferry cluster takes add, list, show or remove", "ferry cluster --help");
     const auto& [name, action] = *found;
-    if (arguments.operands.size() != action.operands) {
+    if (const auto count = arguments.operands.size(); count != action.operands && (name != "add" || count != 2)) {
         throw bad_input("the usage is: ferry cluster " + action.usage, "ferry cluster --help");
     }
     for (const auto& [option, value] : arguments.options) {

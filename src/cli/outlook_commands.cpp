@@ -11,6 +11,15 @@
 namespace ferry {
 namespace {
 
+// As `ferry login` and `ferry doctor` take it.
+Arguments with_cluster_as_option(Arguments arguments) {
+    auto& operands = arguments.operands;
+    if (operands.size() != 1 || arguments.has("on") || all_digits(operands[0].substr(0, 1))) return arguments;
+    if (means_this_machine(operands[0]) || std::ranges::count(added_clusters(), operands[0]) > 0)
+        arguments.options.emplace_back("on", std::exchange(operands, {})[0]);
+    return arguments;
+}
+
 // Throws unless some cluster answers.
 template <class Answer>
 std::vector<Polled<Answer>> ask_clusters(const Arguments& arguments, const std::function<Answer(Link&)>& ask) {
@@ -46,7 +55,8 @@ int show(const std::vector<Polled<Answer>>& answers, const Arguments& arguments)
 
 }  // namespace
 
-int capacity_command(const Arguments& arguments) {
+int capacity_command(const Arguments& typed_arguments) {
+    const auto arguments = with_cluster_as_option(typed_arguments);
     if (!arguments.operands.empty())
         throw bad_input("ferry capacity takes no " + in_quotes(arguments.operands[0]),
                         "--on CLUSTER, or --cpus N --mem SIZE --time SPAN");
@@ -56,7 +66,8 @@ int capacity_command(const Arguments& arguments) {
         arguments);
 }
 
-int share_command(const Arguments& arguments) {
+int share_command(const Arguments& typed_arguments) {
+    const auto arguments = with_cluster_as_option(typed_arguments);
     if (arguments.operands.size() > (arguments.has("job") ? 0U : 1U))
         throw bad_input("ferry share explains one job at a time", "ferry share --job ID");
     const auto job = arguments.operands.empty() ? arguments.value("job") : arguments.operands[0];

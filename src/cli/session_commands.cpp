@@ -21,7 +21,7 @@ void clear_up(Link& link, Started& session, Dialogue& dialogue) {
 
 int attend_to_the_end(Link& link, Started session, const Arguments& arguments, Dialogue& dialogue) {
     if (link.setup().scheduler != "local")
-        say(fmt::format("Waiting for a job on {}. Ctrl-C gives up.", link.cluster()));
+        say(fmt::format("Waiting for a job on {}. Ctrl-C gives up; `ferry share` says why it waits.", link.cluster()));
     const auto status = attend(link, session, arguments.has("x11"));
     clear_up(link, session, dialogue);
     if (status) return *status;
@@ -140,6 +140,8 @@ int shell_command(const Arguments& arguments) {
         wish.words = {"bash", "-c", R"(command -v "$SHELL" >/dev/null && exec "$SHELL"; exec bash)"};
     TerminalDialogue dialogue(arguments);
     auto link = link_for(wish, dialogue);
+    if (const auto added = added_clusters(); wish.cluster.empty() && link.cluster() == "local" && !added.empty())
+        say("This shell is on this machine. For a cluster: --on " + join(added, ", or --on "));
     return attend_to_the_end(link, start_run(link, wish, dialogue), arguments, dialogue);
 }
 
@@ -149,8 +151,14 @@ int debug_command(const Arguments& arguments) {
     Link link(run.cluster, run.project.empty() ? current_project() : run.project);
     auto task = chosen_task(arguments);
     if (!task && link.ask(op::Follow{ref_of(run)}).status.tasks.total > 1) {
+        TaskId failed = 0;
+        link.ask(op::Tasks{{ref_of(run), true}}, [&](const Notice& notice) {
+            if (const auto* row = std::get_if<notice::Task>(&notice); row != nullptr && failed == 0) failed = row->task;
+        });
         throw bad_input(fmt::format("run {} has several tasks, so name one with --task N", run.number),
-                        fmt::format("ferry tasks {} --failed", run.number));
+                        failed > 0
+                            ? fmt::format("ferry debug {} --task {}   (the first that failed)", run.number, failed)
+                            : fmt::format("ferry tasks {}", run.number));
     }
     TerminalDialogue dialogue(arguments);
     return attend_to_the_end(link, start_debugging(link, run, task.value_or(1), arguments.choices(), dialogue),
@@ -163,7 +171,11 @@ int notebook_command(const Arguments& arguments) {
         throw bad_input("ferry notebook takes no file: it shows the whole project", "ferry notebook");
     wish.words = {arguments.has("rstudio") ? "rstudio" : arguments.has("jupyter") ? "jupyter" : "any"};
     const auto project = current_project();
-    Link link(one_cluster(wish.cluster, project), project);
+    TerminalDialogue dialogue(arguments);
+    if (const auto own = cluster_of_notebook(project); own && (wish.cluster.empty() || wish.cluster == kAuto))
+        wish.cluster = *own;
+    auto link = arguments.has("stop") && cluster_named(wish.cluster, project) == kAuto ? Link("local", project)
+                                                                                       : link_for(wish, dialogue);
     auto session = find_notebook(link, project);
     if (arguments.has("stop")) {
         if (session) return NotebookVisit(link, *session, arguments).stop();
@@ -175,7 +187,6 @@ int notebook_command(const Arguments& arguments) {
     }
     // The files of one that ended unattended come home first, so that the new one starts from them.
     if (session) NotebookVisit(link, *session, arguments).stop();
-    TerminalDialogue dialogue(arguments);
     return NotebookVisit(link, start_run(link, wish, dialogue), arguments).stay();
 }
 

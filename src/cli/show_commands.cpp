@@ -1,6 +1,8 @@
 // status, tasks and logs.
 #include <fmt/core.h>
+
 #include <unistd.h>
+#include <numeric>
 
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
@@ -48,16 +50,24 @@ private:
 Strings cells_of(const notice::Task& row) {
     const auto& result = row.last.result;
     const bool finished = row.last.finished;
+    const auto& earlier = row.earlier_stretches;
     auto reason = row.reason;
     if (row.reason == name_of(Outcome::exit)) reason += fmt::format(" {}", result.exit_code);
     if (row.reason == name_of(Outcome::signal)) reason += fmt::format(" {}", result.signal);
     return {std::to_string(row.task),
             std::string(name_of(row.state)),
             reason.empty() ? "-" : reason,
-            std::to_string(result.attempt.number),
-            finished ? format_span(result.seconds) : "-",
+            std::to_string(result.attempt.number - earlier.size()),
+            finished ? format_span(std::accumulate(earlier.begin(), earlier.end(), result.seconds)) : "-",
             finished ? format_size(result.max_rss) : "-",
             row.host.empty() ? "-" : printable(row.host)};
+}
+
+std::string remarks_on(const notice::Task& row) {
+    const auto parameters = describe_parameters(row.names, row.values);
+    if (row.earlier_stretches.empty()) return parameters;
+    return std::string(
+        trim(fmt::format("{} (went on from {})", parameters, counted(row.earlier_stretches.size(), "checkpoint"))));
 }
 
 // Fixed widths, since the rows are printed as they are read.
@@ -154,8 +164,7 @@ int tasks_command(const Arguments& arguments) {
     link.ask(op::Tasks{{ref_of(run), arguments.has("failed")}}, [&](const Notice& notice) {
         const auto* row = std::get_if<notice::Task>(&notice);
         if (row == nullptr) return;
-        json ? array.add(to_json(*row))
-             : print_row(cells_of(*row), width, describe_parameters(row->names, row->values));
+        json ? array.add(to_json(*row)) : print_row(cells_of(*row), width, remarks_on(*row));
     });
     if (json) array.close();
     return 0;

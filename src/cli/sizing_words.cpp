@@ -9,6 +9,7 @@ namespace ferry {
 namespace {
 
 constexpr std::uint64_t kBarWidth = 24;
+constexpr double kLeastHours = 0.001;
 constexpr std::size_t kLongestValue = 40;
 
 using Format = std::string (*)(double);
@@ -17,9 +18,9 @@ std::string as_span(double seconds) { return format_span(seconds); }
 std::string as_cores(double cores) { return fmt::format("{:.1f}", cores); }
 std::string as_hours(double core_seconds) {
     const auto hours = core_seconds / kHour;
-    return hours >= 100                 ? with_commas(static_cast<std::uint64_t>(std::min(hours, 0x1p60)))
-           : hours > 0 && hours < 0.001 ? "under 0.001"
-                                        : fmt::format("{:.3g}", hours);
+    return hours >= 100                       ? with_commas(static_cast<std::uint64_t>(std::min(hours, 0x1p60)))
+           : hours > 0 && hours < kLeastHours ? "under 0.001"
+                                              : fmt::format("{:.3g}", hours);
 }
 
 std::string parameters_of(const Strings& names, const Strings& values) {
@@ -60,12 +61,28 @@ std::string growth_of(const char* what, const Extrapolation& growth, const Estim
                        estimate.full_size, format(growth.low), format(growth.high));
 }
 
+// A bin whose two ends would read the same joins its neighbour.
+std::vector<Bin> told_apart(const std::vector<Bin>& bins, Format format) {
+    const auto is_too_narrow = [&](const Bin& bin) { return format(bin.from) == format(bin.to); };
+    std::vector<Bin> kept;
+    for (const auto& bin : bins) {
+        if (kept.empty() || (!is_too_narrow(bin) && !is_too_narrow(kept.back()))) {
+            kept.push_back(bin);
+            continue;
+        }
+        kept.back().to = bin.to;
+        kept.back().count += bin.count;
+    }
+    return kept;
+}
+
 void add_histogram(const char* title, const Distribution& distribution, Format format, Strings& lines) {
-    if (distribution.bins.size() < 2 || distribution.count < 4) return;
-    const auto tallest = std::ranges::max(distribution.bins, {}, &Bin::count).count;
+    const auto bins = told_apart(distribution.bins, format);
+    if (bins.size() < 2 || distribution.count < 4) return;
+    const auto tallest = std::ranges::max(bins, {}, &Bin::count).count;
     std::vector<Strings> rows;
-    rows.reserve(distribution.bins.size());
-    for (const auto& [from, to, count] : distribution.bins) {
+    rows.reserve(bins.size());
+    for (const auto& [from, to, count] : bins) {
         rows.push_back(
             {format(from), "to", format(to),
              std::string(divide_up(count * kBarWidth, tallest), '#') + (count > 0 ? " " + with_commas(count) : "")});
@@ -129,7 +146,7 @@ Strings describe(const Account& account) {
     add_histogram("Time", account.time, as_span, lines);
     if (account.asked.cpus > 1) add_histogram("Cores", account.cores, as_cores, lines);
     auto cost = "Core-hours: " + as_hours(account.billed) + " billed";
-    if (account.used && account.billed > 0) {
+    if (account.used && account.billed >= kLeastHours * kHour) {
         cost += fmt::format(", {} used, {} wasted ({:.0f}%)", as_hours(*account.used), as_hours(account.wasted()),
                             100 * account.wasted() / account.billed);
     }

@@ -90,6 +90,7 @@ int import_command(const Arguments& arguments) {
     std::optional<Link> link;
     if (cluster && link.emplace(*cluster, current_project()).is_remote()) orders.pulled_from = *cluster;
     const auto store = store_path(arguments);
+    orders.reader.skips_parts = link.has_value();
     Importer importer(store, orders);
     catch_signals({SIGINT, SIGTERM, SIGHUP});
     for (const auto& file : files) import_file(importer, file);

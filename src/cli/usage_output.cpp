@@ -136,7 +136,9 @@ Strings describe_import(const std::vector<ImportedLog>& logs, const std::string&
         lines.push_back(fmt::format("{} ({}): {}", printable(log.name), format ? name_of(*format) : "empty",
                                     ImportCounts({&log, 1}).text()));
     }
-    if (lines.size() != 1) lines.push_back(fmt::format("In all: {}", ImportCounts(logs).text()));
+    if (lines.size() != 1)
+        lines.push_back(
+            fmt::format("{}: {}", lines.empty() && is_pull ? "Pulled" : "In all", ImportCounts(logs).text()));
     if (!zone.empty() && std::ranges::any_of(logs, &ImportedLog::used_zone))
         lines.push_back(
             fmt::format("Dates that name no time zone were read as {}; --timezone names another.", printable(zone)));

@@ -73,6 +73,13 @@ Fetched close_session(Link& link, Registration& run, Dialogue& dialogue) {
     return fetched;
 }
 
+std::optional<std::string> cluster_of_notebook(const std::string& project) {
+    for (const auto& run : all_runs()) {
+        if (run.session == SessionKind::notebook && run.project == project) return run.cluster;
+    }
+    return {};
+}
+
 std::optional<Started> find_notebook(Link& link, const std::string& project) {
     for (const auto& run : all_runs()) {
         if (run.session != SessionKind::notebook || run.cluster != link.cluster() || run.project != project) continue;

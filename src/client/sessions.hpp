@@ -18,6 +18,8 @@ Fetched close_session(Link& link, Registration& run, Dialogue& dialogue);
 
 // This project's, if it has not been closed.
 std::optional<Started> find_notebook(Link& link, const std::string& project);
+// Of the project's newest, which has yet to be cleared up.
+std::optional<std::string> cluster_of_notebook(const std::string& project);
 
 // A way from this machine to a notebook, which lasts as long as the connection unless it is closed.
 class Tunnel {

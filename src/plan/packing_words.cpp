@@ -10,7 +10,7 @@ namespace {
 
 std::string describe(const Order& order, unsigned count) {
     const auto& shape = order.shape;
-    auto text = fmt::format("{}, each with {}", counted(count, "worker"),
+    auto text = fmt::format("{}, {}with {}", counted(count, "worker"), count == 1 ? "" : "each ",
                             shape.whole_node ? "a whole node" : counted(shape.cpus, "core"));
     if (shape.memory > 0 && !shape.whole_node) text += ", " + format_size(shape.memory);
     if (shape.time > 0) text += " for up to " + format_span(shape.time);
@@ -41,11 +41,17 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
         lines.push_back(fmt::format("A task is checkpointed {} before its limit of {}, and then goes on.",
                                     format_span(terms.checkpoint->warning), format_span(terms.time.start)));
     }
+    if (terms.stagger > 0) lines.push_back(fmt::format("Tasks start about {} apart.", format_span(terms.stagger)));
+    if (!terms.mail.empty() && !terms.mail_on.empty()) {
+        Strings events;
+        for (const auto event : terms.mail_on) events.emplace_back(name_of(event));
+        lines.push_back(fmt::format("Mail goes to {} on: {}.", printable(terms.mail), join(events, ", ")));
+    }
     if (terms.site.embedded || terms.session) return lines;
     const auto each = expected_time(ledger, order.shape.fit);
     if (ledger.tasks > 1 && each) {
         lines.push_back(fmt::format("A task takes about {} ({}), and a job should last {} or more.", format_span(*each),
-                                    terms.time.typed ? "--time" : "as in the last run",
+                                    terms.time.typed ? "its time limit" : "as in the last run",
                                     format_span(terms.site.min_job_time)));
     } else if (ledger.tasks > 1) {
         lines.emplace_back("No task has been timed, so few workers start; more follow once times are known.");

@@ -11,6 +11,7 @@ namespace {
 constexpr int kStepsOfOne = 50;  // exponents are tried in steps of 1 / this
 constexpr int kHighestExponent = 4;
 constexpr double kNearlyAsWell = 4;  // in chi-square: two standard errors
+constexpr double kLeastTellingGrowth = 1.1;
 constexpr double kWidestTrusted = 4;
 constexpr double kWorstMiss = 3;  // times the noise
 
@@ -73,8 +74,11 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
                 costliest.cost * reach * std::max(reach, 1.0), "one size shows no growth, so linear growth is assumed"};
     }
     if (costliest.cost - cheapest.cost < 2 * error_of(costliest, noise)) return without_growth(costliest, reach, noise);
+    // One step of a heap, on top of much that does not grow, would pass for the start of any power.
+    const bool has_barely_grown = costliest.cost < kLeastTellingGrowth * cheapest.cost;
     std::vector<Curve> curves;
-    for (int step = kStepsOfOne / 2; step <= (seen.size() > 2 ? kHighestExponent : 2) * kStepsOfOne; ++step) {
+    for (int step = kStepsOfOne / 2;
+         step <= (seen.size() > 2 && !has_barely_grown ? kHighestExponent : 2) * kStepsOfOne; ++step) {
         curves.push_back(fit_with(static_cast<double>(step) / kStepsOfOne, seen, noise, full_size));
     }
     const auto best = std::ranges::min(curves, {}, &Curve::misfit);
@@ -93,6 +97,7 @@ Extrapolation extrapolate(const std::vector<Observation>& seen, Noise noise, dou
     if (seen.size() == 2) result.doubt = "two sizes cannot tell linear growth from quadratic";
     if (best.exponent == kHighestExponent)
         result.doubt = "it grows faster than the fourth power, and so by more than this";
+    if (has_barely_grown && reach > 1) result.doubt = "the sizes are too small to show how it grows; add larger ones";
     if (best.worst_miss > kWorstMiss) result.doubt = "the measurements do not lie on a smooth curve";
     return result;
 }

@@ -7,6 +7,7 @@
 #include "scheduler/gauge.hpp"
 #include "scheduler/job_request.hpp"
 #include "util/environment.hpp"
+#include "util/error.hpp"
 
 namespace ferry {
 
@@ -67,7 +68,9 @@ public:
     virtual bool release(const std::string& job, const JobRequest& request, const std::string& subject) = 0;
 
     // It must not outlive this.
-    virtual std::unique_ptr<Gauge> gauge() { return {}; }
+    virtual std::unique_ptr<Gauge> gauge() {
+        throw Error(Blame::cluster, "this scheduler tells only of ferry's own jobs");
+    }
 
     // Sends the run's mail with no job for it.
     virtual void announce(const JobRequest& request, const std::string& subject);

@@ -49,9 +49,10 @@ struct Task {
     std::string host;
     Strings names;
     Strings values;
+    std::vector<Seconds> earlier_stretches;  // that a checkpointed task's last attempt went on from
     void fields(auto& visit) {
         visit("task", task)("state", state)("reason", reason)("last", last)("host", host)("names", names);
-        visit("values", values);
+        visit("values", values)("earlier_stretches", earlier_stretches);
     }
 };
 

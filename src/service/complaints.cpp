@@ -77,7 +77,12 @@ Complaint complain_of(const event::Stop& stop, const RunStatus& status, const Ru
         case StopReason::disk_full:
             return {stopped + "the disk or your quota is full at " + printable(status.directory),
                     "free some space, then " + resume};
-        case StopReason::dependency: return {stopped + stop.detail, "resume that run, then " + resume};
+        case StopReason::dependency: {
+            const auto& parents = run.spec.dependencies;
+            const bool is_one = parents.size() == 1 && !contains(stop.detail, "removed");
+            const auto first = is_one ? fmt::format("ferry resume {}", parents[0].number) : "resume that run";
+            return {stopped + stop.detail, first + ", then " + resume};
+        }
         case StopReason::refused:
             return {
                 stopped + "the scheduler refused its jobs\n" + stop.detail,

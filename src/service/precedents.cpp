@@ -85,7 +85,9 @@ std::optional<std::string> follow(const Precedent& precedent, const Settings& se
     if (const auto fewer = site.embedded ? keep_within_memory(precedent, tasks, terms) : std::nullopt)
         changes += (changes.empty() ? "" : " ") + *fewer;
     if (changes.empty()) return {};
-    return fmt::format("Sized from this script's history ({}): {}.{}", precedent.source, changes,
+    const bool is_raised = taken.time > time || taken.memory > past.memory;
+    return fmt::format("Sized from this script's history ({}){}: {}.{}", precedent.source,
+                       is_raised ? ", and rounded up" : "", changes,
                        site.embedded ? "" : " A task that needs more gets more.");
 }
 

@@ -229,6 +229,9 @@ ScriptFindings Provision::judge(Goal goal) const {
                                         .has_internet = settings_.flag("internet_in_jobs", internet_is_likely),
                                         .has_parents = !spec_.dependencies.empty(),
                                         .is_seeded = !settings_.text("rng_seed").empty(),
+                                        .has_ranks = settings_.count("ranks") > 0 || settings_.count("nodes") > 1,
+                                        .spawns = settings_.flag("spawn"),
+                                        .saves_on_signal = saves_by("signal"),
                                         .cpus = settings_.count("cpus", 1) *
                                                 std::max({settings_.count("ranks"), settings_.count("nodes"), 1U}),
                                         .tasks = spec_.tasks,

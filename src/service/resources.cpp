@@ -140,7 +140,8 @@ void check_fit(const Terms& terms) {
         throw Error(Blame::cluster,
                     fmt::format("--time {} is over the queue's time limit of {}", format_span(terms.time.start),
                                 format_span(site.max_job_time)),
-                    "a shorter --time, a --queue that allows longer jobs, or --checkpoint to go on in the next job");
+                    "a shorter --time, a --queue that allows longer jobs, or, to go on in the next job,\n"
+                    "--checkpoint signal or --checkpoint dmtcp");
     }
     if (!site.embedded && terms.whole_node && site.common_node.cpus == 0) {
         throw Error(Blame::cluster, "--whole-node needs the size of a node, and the scheduler did not tell it",

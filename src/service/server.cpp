@@ -18,13 +18,21 @@ namespace {
 
 notice::Task row_of(TaskTable& table, TaskId task) {
     const auto row = table.row(task);
+    std::vector<Seconds> stretches;
+    if (row.last && table.watch().run().ledger().terms().checkpoint) {
+        for (const auto& [worker, finished, result] : table.speaking_attempts(task)) {
+            if (result.outcome == Outcome::paused && result.attempt != row.last->result.attempt)
+                stretches.push_back(result.seconds);
+        }
+    }
     return {task,
             row.state,
             std::string(row.reason),
             row.last.value_or(LastAttempt()),
             std::string(row.host),
             table.parameters().names(),
-            table.parameters().of(task)};
+            table.parameters().of(task),
+            std::move(stretches)};
 }
 
 class Server final : public Machine {

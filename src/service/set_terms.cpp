@@ -134,8 +134,8 @@ void choose_account(const Discovery& found, Arrangement& made) {
     terms.account = found.default_account;
     if (found.accounts.size() < 2) return;
     made.notes.push_back(
-        fmt::format("You have several accounts: {}. This run uses {}. Choose with --account NAME, or `account = "
-                    "\"NAME\"` in ferry.toml.",
+        fmt::format("You have several accounts: {}. This run uses {}.\n"
+                    "Choose with --account NAME, or `account = \"NAME\"` in ferry.toml.",
                     join(found.accounts, ", "), terms.account.empty() ? "the scheduler's default" : terms.account));
 }
 

@@ -156,7 +156,10 @@ std::string Watch::waiting_reason() const {
     const auto& ledger = run_->ledger();
     if (ledger.open.empty() && !ledger.blocked.empty()) {
         Strings numbers;
-        for (const auto& parent : run_->spec.dependencies) numbers.push_back(fmt::format("run {}", parent.number));
+        for (const auto& parent : run_->spec.dependencies) {
+            const auto name = parent.name.empty() ? "" : " (" + printable(parent.name) + ")";
+            numbers.push_back(fmt::format("run {}{}", parent.number, name));
+        }
         return "it comes after " + join(numbers, " and ");
     }
     const auto& listing = repairer_.listing();

@@ -89,8 +89,8 @@ std::vector<PackageWant> RPackages::unmet() const {
                 {.name = need, .certainty = std::min(want.certainty, Certainty::maybe), .place = want.place});
         }
     }
-    // What a script needs of it is lent.
-    std::erase_if(unmet, [&](const auto& want) { return want.name == "ferry" && facts_.has("script"); });
+    // What a script needs of it is lent, and a repository's package of that name would be somebody else's.
+    std::erase_if(unmet, [](const auto& want) { return want.name == "ferry"; });
     return unmet;
 }
 

@@ -24,6 +24,9 @@ struct Prospect {
     bool has_internet = true;
     bool has_parents = false;
     bool is_seeded = false;
+    bool has_ranks = false;
+    bool spawns = false;
+    bool saves_on_signal = false;
     unsigned cpus = 1;
     std::uint32_t tasks = 1;
     Strings parameters;

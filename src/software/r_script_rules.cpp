@@ -183,6 +183,13 @@ private:
                 fmt::format("{} asks for {} workers, and a task has {}", printable(workers[4]), workers[3], cores),
                 fmt::format("--cpus {}, or parallel::detectCores() for the number", workers[3]));
         }
+        for (const auto& mpi : unguarded("mpi_workers")) {
+            const auto count = to_number<unsigned>(mpi[3]);
+            const bool has_room = prospect_.has_ranks && count.value_or(0) < prospect_.cpus;
+            if (has_room && (prospect_.spawns || !contains(mpi[4], "spawn"))) continue;
+            add(mpi, "workers", printable(mpi[4]) + " starts MPI workers, and a task has no room for them",
+                fmt::format("--ranks {} --spawn", count.value_or(3) + 1));
+        }
         for (const auto& spare : unguarded("spare_cores")) {
             if (to_number<double>(spare[3]).value_or(0) < prospect_.cpus) continue;
             add(spare, "workers", fmt::format("a task has {}, so this leaves it no worker", cores),
@@ -195,6 +202,10 @@ private:
     }
 
     void judge_sweep() {
+        if (prospect_.saves_on_signal && !facts_.has("uses_checkpoints") && !facts_.has("syntax")) {
+            add(whole_script(), "no_checkpoint", "nothing here seems to save a checkpoint",
+                "ferry_restore() and ferry_checkpoint() in its loop, or --checkpoint dmtcp");
+        }
         for (const auto& seed : prospect_.is_seeded ? facts_.all("fixed_seed") : std::vector<Fields>()) {
             add(seed, "fixed_seed", "set.seed() undoes --rng-seed, and gives every task the same numbers", "remove it");
         }

@@ -51,7 +51,7 @@ LogFeed::LogFeed(std::optional<LogFormat> format, const ReaderOrders& orders, Jo
     candidates_.emplace_back(LogFormat::pbs, make_pbs_reader(orders));
     candidates_.emplace_back(LogFormat::lsf, make_lsf_reader());
     candidates_.emplace_back(LogFormat::slurm, make_sacct_reader(orders));
-    candidates_.emplace_back(LogFormat::gridengine, make_gridengine_reader());
+    candidates_.emplace_back(LogFormat::gridengine, make_gridengine_reader(orders));
     candidates_.emplace_back(LogFormat::swf, make_swf_reader());
     if (format) std::erase_if(candidates_, [&](const auto& one) { return one.first != format; });
 }

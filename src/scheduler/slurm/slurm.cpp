@@ -22,6 +22,14 @@ constexpr SchedulerVariables kVariables{
         "SQUEUE_* SCANCEL_* SINFO_* SACCT_* SCONTROL_* SBATCH_ARRAY* SBATCH_WAIT* SBATCH_MEM* SBATCH_OUTPUT "
         "SBATCH_ERROR"};
 
+// Slurm says that no node fits, and not by how much.
+Submission with_sizes(Submission submission, const JobRequest& request) {
+    auto& refusal = submission.refusal;
+    const auto misfit = refusal && refusal->objection == Objection::too_large ? request.misfit() : std::nullopt;
+    if (misfit) refusal->message = std::string(trim(refusal->message)) + "\n" + misfit->message;
+    return submission;
+}
+
 class Slurm final : public CommandScheduler {
 public:
     explicit Slurm(SchedulerSetup setup) : CommandScheduler("slurm", std::move(setup), kVariables) {}
@@ -46,7 +54,7 @@ public:
     std::optional<Refusal> rehearse(const JobRequest& request) override {
         auto words = command_for(request);
         words.emplace_back("--test-only");
-        auto refusal = slurm::read_sbatch(hand_over(words, request), 1).refusal;
+        auto refusal = with_sizes(slurm::read_sbatch(hand_over(words, request), 1), request).refusal;
         if (refusal) cache().forget_accounting();
         return refusal;
     }
@@ -122,7 +130,7 @@ public:
 
 private:
     Submission offer(const JobRequest& request) override {
-        return slurm::read_sbatch(hand_over(command_for(request), request), request.intent.count);
+        return with_sizes(slurm::read_sbatch(hand_over(command_for(request), request), request.intent.count), request);
     }
 
     [[nodiscard]] Listing ask_for_listing() const override {

@@ -41,6 +41,8 @@ Moment in_seconds(Moment moment) {
 
 class GridEngineLogReader final : public RecordReader {
 public:
+    explicit GridEngineLogReader(const ReaderOrders& orders) : skips_parts_(orders.skips_parts) {}
+
     bool recognises(std::string_view line) override {
         split_into(cells_, line, ':');
         return !line.starts_with('#') && is_sound();
@@ -70,7 +72,9 @@ public:
                      .cpu_seconds = to_number<double>(cell(kCpu)).value_or(-1)};
         read_requests(job);
         const auto part = cell(kParallelTask);
-        parts_ += contains(part, ".") && !number(kParallelTask) ? 1 : 0;
+        const bool is_part = contains(part, ".") && !number(kParallelTask);
+        if (is_part && skips_parts_) return {};
+        parts_ += is_part ? 1 : 0;
         sink(job);
         return {};
     }
@@ -79,7 +83,8 @@ public:
         if (parts_ == 0) return {};
         return {with_commas(parts_) +
                 " of its records are of single tasks of parallel jobs, and each counts as a job with all the slots. "
-                "To leave them out: awk -F: '$42 == \"NONE\"' FILE | ferry usage import -"};
+                "After `ferry usage forget CLUSTER`, this leaves them out: awk -F: '$42 == \"NONE\"' FILE | ferry "
+                "usage import -"};
     }
 
 private:
@@ -107,12 +112,15 @@ private:
                                                 limit, static_cast<Seconds>(job.wall));
     }
 
+    bool skips_parts_;
     std::vector<std::string_view> cells_;
     std::uint64_t parts_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<RecordReader> make_gridengine_reader() { return std::make_unique<GridEngineLogReader>(); }
+std::unique_ptr<RecordReader> make_gridengine_reader(const ReaderOrders& orders) {
+    return std::make_unique<GridEngineLogReader>(orders);
+}
 
 }  // namespace ferry

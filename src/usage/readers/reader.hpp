@@ -45,7 +45,8 @@ using JobSink = std::function<void(const EndedJob&)>;
 
 struct ReaderOrders {
     Zone zone;
-    Strings columns;  // of sacct's rows
+    Strings columns;           // of sacct's rows
+    bool skips_parts = false;  // Grid Engine's records of the single tasks of a parallel job
 };
 
 class RecordReader {
@@ -72,7 +73,7 @@ constexpr std::string_view kCutOff = "it is cut off";
 
 std::unique_ptr<RecordReader> make_sacct_reader(const ReaderOrders& orders);
 std::unique_ptr<RecordReader> make_pbs_reader(const ReaderOrders& orders);
-std::unique_ptr<RecordReader> make_gridengine_reader();
+std::unique_ptr<RecordReader> make_gridengine_reader(const ReaderOrders& orders);
 std::unique_ptr<RecordReader> make_lsf_reader();
 std::unique_ptr<RecordReader> make_swf_reader();
 

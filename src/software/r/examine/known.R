@@ -61,7 +61,7 @@ index_known_functions <- function() {
     roles = roles, folds = index_words(fold = folded_functions),
     forces = index_words(first = forcing_first, all = paste(folded_functions, forcing_all)),
     uses = index_words(uses_cores = threaded_functions, uses_parameters = argument_functions,
-                       uses_random = random_functions),
+                       uses_random = random_functions, uses_checkpoints = "ferry_restore ferry_checkpoint"),
     common_names = words(common_names), serial_packages = words(serial_packages),
     argument_packages = words(argument_packages)
   )

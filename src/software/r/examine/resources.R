@@ -4,10 +4,10 @@ worker_arguments <- c("mc.cores", "cores", "ncores", "n.cores", "n_cores", "num.
                       "Ncpus", "workers", "nthread", "nthreads", "nThread", "n.threads", "n_threads",
                       "num.threads", "num_threads", "threads", "parallel_chains")
 
+is_count <- function(count) is_scalar(count) && is.numeric(count) && count >= 1 && count < 1e6
+
 report_workers <- function(count, name, at) {
-  if (is_scalar(count) && is.numeric(count) && count >= 1 && count < 1e6) {
-    report("workers", at, sprintf("%d", as.integer(count)), name)
-  }
+  if (is_count(count)) report("workers", at, sprintf("%d", as.integer(count)), name)
 }
 
 report_workers_among <- function(values, call, at) {
@@ -23,7 +23,12 @@ report_workers_among <- function(values, call, at) {
 walk_workers <- function(call, at) {
   formals <- call$role$formals
   note("uses_cores")
-  report_workers(argument_values(call, at, formals)[[formals[[length(formals)]]]], spelt_name(call), at)
+  count <- argument_values(call, at, formals)[[formals[[length(formals)]]]]
+  if (!grepl("MPI|mpi", call$name) && !identical(call$arguments[["type"]], "MPI")) {
+    report_workers(count, spelt_name(call), at)
+  } else {
+    report("mpi_workers", at, if (is_count(count)) sprintf("%d", as.integer(count)) else "", spelt_name(call))
+  }
   NULL
 }
 

@@ -3,6 +3,8 @@
 
 worker_functions <- c(
   "*(spec) makeCluster",
+  "*(count) makeMPIcluster startMPIcluster",
+  "Rmpi(Rscript nslaves) mpi.spawn.Rslaves",
   "*(names) makePSOCKcluster makeSOCKcluster",
   "*(nnodes) makeForkCluster",
   "*(workers) makeClusterPSOCK MulticoreParam SnowParam",

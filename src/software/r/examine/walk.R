@@ -59,6 +59,7 @@ walk_string <- function(text) {
     if (matches_any("FERRY_(CPUS|HOSTS)|NSLOTS|NCPUS|PBS_N|LSB_DJOB|SLURM_\\w*(CPUS|NTASKS)", text)) {
       note("uses_cores")
     }
+    if (matches_any("FERRY_CHECKPOINT", text)) note("uses_checkpoints")
     if (matches_any("FERRY_|SLURM_ARRAY_|SGE_TASK|PBS_ARRAY|LSB_JOBINDEX", text)) note("uses_parameters")
   }
   text
