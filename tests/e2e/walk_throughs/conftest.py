@@ -18,6 +18,8 @@ def laptop(alice, tmp_path_factory):
     """It knows no cluster yet."""
     with contextlib.closing(Laptop(alice, tmp_path_factory.mktemp("laptop"))) as sandbox:
         print(f"laptop: {sandbox.root}")
+        sandbox.patience = 180  # as on a login node
+        sandbox.configure(status_timeout="2m")  # or a slow machine would show what was last known
         yield sandbox
 
 

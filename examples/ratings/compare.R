@@ -1,0 +1,3 @@
+p_value <- function(control, treated) {
+  t.test(control, treated)$p.value
+}
