@@ -6,8 +6,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import capacity, estimate, lapply, laptop, million, output, packing, slurm, spawn, usage, warm
+from . import (capacity, estimate, footprint, lapply, laptop, million, output, packing, slurm, spawn, usage,
+               warm)
 from .sandbox import BenchError
+
+NEED_ROOT = ("slurm", "laptop", "capacity", "footprint")
 
 
 def positive(text: str) -> int:
@@ -32,6 +35,7 @@ def main() -> int:
         "lapply": lambda: lapply.measure(options.repeats),
         "estimate": lambda: estimate.measure(min(options.repeats, 3)),
         "capacity": lambda: capacity.measure(options.repeats),
+        "footprint": lambda: footprint.measure(options.tasks or 1000),
         "usage": lambda: usage.measure(options.tasks or 1_000_000, options.repeats),
         "million": lambda: million.measure(options.tasks or 1_000_000),
         "output": output.measure,
@@ -51,7 +55,7 @@ def main() -> int:
     status = 0
     for name in options.names or benchmarks:
         print(f"\n== {name}", flush=True)
-        if name in ("slurm", "laptop", "capacity") and not options.names and os.geteuid() != 0:
+        if name in NEED_ROOT and not options.names and os.geteuid() != 0:
             print(f"not run, since it needs root: sudo ./dev bench {name}")
             continue
         try:
