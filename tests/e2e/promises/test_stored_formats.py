@@ -101,7 +101,8 @@ def test_a_job_scripts_run_keeps_its_directives(here):
     assert here.read("subject-20.out") == "subject 20\n"
 
 
-def test_a_task_goes_on_from_a_stored_checkpoint(here):
+def test_a_task_goes_on_from_a_stored_checkpoint(here, r_library):
+    here.lend_r_package(r_library)  # or ferry would take seconds to build one
     here.write("saver.sh", 'echo "from $(<"$FERRY_CHECKPOINT_DIR/count")"')
     here("resume", "saver")
     assert here.logs("saver") == "from 41\n"
