@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <zlib.h>
 
 #include <cstdlib>
 
@@ -172,6 +173,41 @@ bool table(std::string_view bytes) {
     return expands([](Sweep& sweep, const SavedFile& file) { add_table(sweep, file); }) || is_commands;
 }
 
+// Unpacked, so that a change to the bytes reaches the reader of sheets. The sheet is also its styles and strings.
+std::string workbook_around(std::string_view sheet) {
+    const std::pair<std::string, std::string_view> members[] = {
+        {"xl/workbook.xml", R"(<w><sheet name="a" id="1"/></w>)"},
+        {"xl/_rels/workbook.xml.rels",
+         R"(<r><r Id="1" Target="s"/><r Type="styles" Target="s"/><r Type="sharedStrings" Target="s"/></r>)"},
+        {"xl/s", sheet}};
+    const auto little = [](std::size_t number, std::size_t width) {
+        std::string bytes;
+        for (; bytes.size() < width; number >>= 8U) bytes += static_cast<char>(number);
+        return bytes;
+    };
+    std::string archive;
+    std::string index;
+    for (const auto& [name, content] : members) {
+        const auto sum = crc32(0, reinterpret_cast<const Bytef*>(content.data()), content.size());
+        const auto facts = little(20, 10) + little(sum, 4) + little(content.size(), 4) + little(content.size(), 4) +
+                           little(name.size(), 4);
+        index.append("PK\1\2").append(little(20, 2)).append(facts).append(10, '\0');
+        index.append(little(archive.size(), 4)).append(name);
+        archive.append("PK\3\4").append(facts).append(name).append(content);
+    }
+    return archive + index + "PK\5\6" + little(0, 4) + little(3, 2) + little(3, 2) + little(index.size(), 4) +
+           little(archive.size(), 4) + little(0, 2);
+}
+
+bool sheet(std::string_view bytes) { return table(workbook_around(bytes)); }
+
+Strings sheet_samples() {
+    return {
+        R"(<x><si><t>a_x0041_</t></si><numFmt numFmtId="9" formatCode="&quot;s&quot;00"/><cellXfs><xf numFmtId="9"/>)"
+        R"(<xf numFmtId="14"/></cellXfs><row r="1"><c r="B1" t="s"><v>0</v></c></row><row><c r="B2" s="1"><f/>)"
+        R"(<v>45352.5</v></c></row><row hidden="1"><c/><c><v>7</v></c></row><mergeCell ref="A1:B1"/></x>)"};
+}
+
 bool file_list(std::string_view bytes) {
     return accepted([&] {
         const auto files = decode_files(bytes, "a list");
@@ -216,7 +252,11 @@ constexpr Target kTargets[] = {
     {"range", range, [] { return Strings{"1-5,7,9-4000000000", "1980..2017", "-0.5..02.50:0.25"}; }},
     {"units", units, [] { return Strings{"1.5GiB", "500M", "1h30m", "1-12:00:00", "250ms"}; }},
     {"table", table,
-     [] { return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n"}; }},
+     [] {
+         return Strings{"{a},b\n1,\"x\"\"\n\"\n", "\xef\xbb\xbfsep=;\r\na;b\r\n1;2\r\n", "1 echo\n2 ls\n",
+                        "A b c\n\n\"a\" \"b\"\n\"1\" 1.234 \"0,5\"\n", workbook_around(sheet_samples()[0])};
+     }},
+    {"sheet", sheet, sheet_samples},
     {"file_list", file_list, file_list_samples},
     {"patterns", patterns, [] { return Strings{"a/b/c.csv\n# x\n/a/**/[b-d].c?v\n!d/\n"}; }},
     {"wire", wire, wire_samples},

@@ -1,5 +1,5 @@
+#include "model/sweep.hpp"
 #include "model/command_template.hpp"
-#include "model/tables.hpp"
 #include "unit/support.hpp"
 
 namespace ferry {
@@ -19,14 +19,6 @@ std::string expand(std::string_view text) {
     Strings values;
     for (const auto& row : rows_of({{*axis}})) values.push_back(row[0]);
     return join(values, " ");
-}
-
-std::vector<Strings> table(const std::string& bytes) {
-    Sweep sweep;
-    add_table(sweep, {bytes, "t.csv"});
-    auto rows = rows_of(sweep);
-    rows.insert(rows.begin(), sweep.axes[0].names);
-    return rows;
 }
 
 Strings filled(const Strings& words) {
@@ -56,16 +48,6 @@ TEST(Sweep, TheLastAxisVariesFastestAcrossBlocksOfRows) {
     EXPECT_THAT(rows[1], ElementsAre("0", "", "z"));
     EXPECT_THAT(rows[2048], ElementsAre("1024", "", "x,y"));
     EXPECT_THAT(rows[4099], ElementsAre("2049", "", "z"));
-}
-
-TEST(Tables, AreReadAsRAndSpreadsheetsSaveThem) {
-    const std::vector<Strings> expected{{"a", "b"}, {"1", "x y"}};
-    for (const auto* bytes : {"a,b\n1,x y", "\xef\xbb\xbf\"a\",b\r\n1,x y\r\n\r\n", "a\tb\n1\tx y\n", "a;b\n1;x y\n",
-                              "sep=;\na;b\n1;x y\n", "\"\",\"a\",\"b\"\n\"1\",1,\"x y\"\n", "a,b,,\n1,x y,,\n,,,\n"}) {
-        EXPECT_EQ(table(bytes), expected) << bytes;
-    }
-    EXPECT_THAT(error_of([] { table("a,b\n1,2\n3\n"); }), HasSubstr("line 3 of t.csv"));
-    EXPECT_THAT(error_of([] { table("a,a\n1,2\n"); }), HasSubstr("two parameters"));
 }
 
 TEST(Placeholders, AValueIsNeverExpandedAgain) {

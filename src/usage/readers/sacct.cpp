@@ -117,7 +117,7 @@ private:
     }
 
     void cut(std::string_view line) {
-        if (layout_.separator() != '|') return cut_quoted(line);
+        if (!layout_.is_raw()) return cut_quoted(line);
         split_into(cells_, line, '|');
         if (cells_.size() == layout_.width()) has_trailing_separator_ = false;
         if (cells_.size() > layout_.width() && cells_.back().empty() && has_trailing_separator_) cells_.pop_back();
@@ -126,7 +126,7 @@ private:
 
     // The next line will take this one's place.
     void keep_text(std::string_view line) {
-        if (layout_.separator() != '|') return kept_cells_.swap(quoted_.cells);
+        if (!layout_.is_raw()) return kept_cells_.swap(quoted_.cells);
         kept_ = line;
         for (auto& one : cells_) one = {kept_.data() + (one.data() - line.data()), one.size()};
     }

@@ -54,7 +54,7 @@ bool may_break_off(std::string_view text, const SacctLayout& layout) {
     const auto& free = layout.free_places();
     if (free.empty() || free[0] + 1 == layout.width()) return false;
     const auto last = static_cast<std::size_t>(std::ranges::count(text, layout.separator()));
-    if (last + 1 < layout.width() || layout.separator() != '|') return last >= free[0] && last + 1 < layout.width();
+    if (last + 1 < layout.width() || !layout.is_raw()) return last >= free[0] && last + 1 < layout.width();
     // Separators in the text may have made up the number, and then its end does not look like a row's.
     const auto last_free = free.back() + 1 == layout.width() ? free[free.size() - 2] : free.back();
     for (auto place = layout.width() - 1; place > last_free; --place, text = text.substr(0, text.rfind('|'))) {

@@ -24,6 +24,7 @@ Strings as_strings(const std::vector<std::string_view>& words) { return {words.b
 }  // namespace
 
 SacctLayout::SacctLayout(const Strings& names, char separator) : separator_(separator), width_(names.size()) {
+    is_raw_ = separator == '|' && !contains(names.at(0), "\"") && (names.size() < 2 || !names[1].starts_with(' '));
     using enum SacctColumn;
     places_.fill(kAbsent);
     for (std::size_t i = 0; i < names.size(); ++i) {

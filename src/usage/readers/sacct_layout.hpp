@@ -50,6 +50,8 @@ public:
     // Nothing unless the line is a header.
     static std::optional<SacctLayout> of_header(std::string_view line);
 
+    // As sacct prints it. One that a spreadsheet or R has saved has quotes or padding, and no stray separators.
+    [[nodiscard]] bool is_raw() const { return is_raw_; }
     [[nodiscard]] char separator() const { return separator_; }
     [[nodiscard]] std::size_t width() const { return width_; }
     // How many cells a row must have to be counted.
@@ -64,6 +66,7 @@ private:
     static constexpr std::size_t kAbsent = SIZE_MAX;
 
     char separator_;
+    bool is_raw_ = true;
     std::size_t width_;
     std::size_t least_width_ = 0;
     std::array<std::size_t, names_of(SacctColumn{}).size()> places_{};

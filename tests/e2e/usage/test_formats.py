@@ -127,7 +127,7 @@ def test_the_records_of_a_parallel_jobs_tasks_are_pointed_out(ferry, usage):
     assert usage.total()["jobs"] == 1
 
 
-@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("separator", ",;\t|")
 def test_a_dump_that_a_spreadsheet_has_saved(usage, separator):
     rows = [line.split("|") for line in log_of([Job(1, gpus=3)]).splitlines()]
     assert usage.take("".join(separator.join(f'"{cell}"' for cell in row) + "\n" for row in rows)) == (1, 0,
