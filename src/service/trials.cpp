@@ -102,6 +102,10 @@ Fate fate_of(const TaskRow& row) {
 }  // namespace
 
 void set_trial_terms(const TrialWish& wish, const Settings& settings, Draft& draft, Terms& terms) {
+    if (!platform::can_preload()) {
+        throw bad_input("only on Linux can a trial be kept from changing your files",
+                        "ferry estimate ... --on CLUSTER");
+    }
     if (!can_share_in(parent_of(draft.directory))) {
         throw bad_input("a trial cannot be kept from your files while the workspace's path has a space, : or $ in it",
                         "set `workspace` to another folder");
@@ -144,10 +148,6 @@ void choose_trial(const TrialWish& wish, const std::string& snapshot, Draft& dra
     };
     if (wish.scaled.empty()) spec.trial->samples = choose_samples(spec, parameters, size_of, wish.samples);
     spec.tasks = static_cast<TaskId>(spec.trial->samples.size());
-    if (!platform::can_preload()) {
-        throw bad_input("only on Linux can a trial be kept from changing your files",
-                        "ferry estimate ... --on CLUSTER");
-    }
     spec.trial->library = install_diverter(parent_of(draft.directory));
     // A confined process cannot mount, and a container must.
     const auto script = read_script(spec.has_copy() ? absolute_path(spec.words.at(0), folder) : spec.script);

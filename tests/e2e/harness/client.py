@@ -13,6 +13,7 @@ from .waiting import until
 
 PROJECT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("FERRY_BIN", PROJECT / "build/ferry")).resolve()
+POSIX_TWIN = PROGRAM.with_name("ferry_posix")
 
 # Keeps the mail, so that no test can reach a real mail system.
 SENDMAIL = '#!/bin/sh\n{ echo "$*"; cat; } >"$HOME/mail.$$" && mv "$HOME/mail.$$" "$HOME/mail/$$"\n'
