@@ -198,6 +198,16 @@ void JsonArray::add(const std::string& element) {
     empty_ = false;
 }
 
-void JsonArray::close() const { print_data(empty_ ? "[]\n" : "\n]\n"); }
+void JsonArray::close() {
+    is_closed_ = true;
+    print_data(empty_ ? "[]\n" : "\n]\n");
+}
+
+JsonArray::~JsonArray() {
+    try {
+        if (!empty_ && !is_closed_) close();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the first error is the one to tell
+    }
+}
 
 }  // namespace ferry

@@ -25,11 +25,18 @@ std::string log_to_json(TaskId task, const std::string& output, const std::strin
 // Prints an array one element at a time.
 class JsonArray {
 public:
+    JsonArray() = default;
+    JsonArray(const JsonArray&) = delete;
+    JsonArray& operator=(const JsonArray&) = delete;
+    // After an error, what has been printed is still one value.
+    ~JsonArray();
+
     void add(const std::string& element);
-    void close() const;
+    void close();
 
 private:
     bool empty_ = true;
+    bool is_closed_ = false;
 };
 
 template <class Element>

@@ -119,8 +119,10 @@ std::string labelled_path(const std::string& path, const std::string& label, uns
     const auto name = base_name(path);
     const auto dot = std::min(name.find('.', 1), name.size());
     const auto ending = name.size() - dot > kLongestPart ? "" : name.substr(dot);
-    return fmt::format("{}{}.{}{}{}", path.substr(0, path.size() - name.size()),
-                       name.substr(0, std::min(name.size() - ending.size(), kLongestPart)), label,
+    auto kept = std::min(name.size() - ending.size(), kLongestPart);
+    // A Mac refuses a name that has half a character in it.
+    while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xc0U) == 0x80) --kept;
+    return fmt::format("{}{}.{}{}{}", path.substr(0, path.size() - name.size()), name.substr(0, kept), label,
                        attempt > 1 ? fmt::format("-{}", attempt) : "", ending);
 }
 

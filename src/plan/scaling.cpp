@@ -11,7 +11,7 @@ namespace {
 constexpr int kStepsOfOne = 50;  // exponents are tried in steps of 1 / this
 constexpr int kHighestExponent = 4;
 constexpr double kNearlyAsWell = 4;  // in chi-square: two standard errors
-constexpr double kLeastTellingGrowth = 1.1;
+constexpr double kLeastTellingGrowth = 1.5;
 constexpr double kWidestTrusted = 4;
 constexpr double kWorstMiss = 3;  // times the noise
 

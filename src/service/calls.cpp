@@ -83,7 +83,7 @@ void give_results(Watch& watch, ResultsCursor& cursor, const std::function<void(
     const auto states = watch.task_states();
     const auto is_behind = [&] { return !(states.done + states.failed - cursor.heard).empty(); };
     for (const auto& seat : ledger.seats) {
-        if (seat.joined() && ledger.is_worker(seat)) read_worker(run, seat.worker, cursor, visit);
+        if (ledger.is_working(seat)) read_worker(run, seat.worker, cursor, visit);
     }
     // The file system may be behind the journals, and the last look must not be.
     const auto deadline = run.clock->now() + (watch.is_over() ? ledger.site().cache_time : 0);

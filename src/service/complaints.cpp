@@ -14,6 +14,11 @@ namespace {
 constexpr std::size_t kGroupsShown = 5;
 constexpr std::size_t kWidestLine = 300;
 
+std::string first_of(const std::string& numbers) {
+    constexpr std::size_t kWidest = 60;
+    return numbers.size() <= kWidest ? numbers : numbers.substr(0, numbers.rfind(',', kWidest) + 1) + "...";
+}
+
 Complaint complain_of(const FailureGroup& group, const Failures& all, const RunHandle& run) {
     const auto& spec = run.spec;
     const auto& row = group.first;
@@ -56,7 +61,7 @@ Complaint complain_of(const FailureGroup& group, const Failures& all, const RunH
     for (const auto& line : group.last_errors) what += "\n| " + shortened(trim(line), kWidestLine);
     if (group.tasks.size() > 1) {
         what += fmt::format("\n{} failed in this way: {}", counted(group.tasks.size(), "task"),
-                            shortened(group.tasks.text(), 60));
+                            first_of(group.tasks.text()));
     }
     return {what, next};
 }

@@ -61,8 +61,7 @@ public:
 
     std::vector<Result> wait(Seconds at_most) override {
         if (!status_) sleep_until_signal(std::min(at_most, 1.0));
-        if (take_signal(SIGINT))
-            is_folder(traces_) ? replace_file(traces_ + "/stop", "") : static_cast<void>(kill(-pid_, SIGINT));
+        if (take_signal(SIGINT)) is_folder(traces_) ? replace_file(traces_ + "/stop", "") : signal_task(SIGINT);
         reap();
         if (const auto status = std::exchange(status_, {})) return {conclude(*status)};
         const auto now = clock_.now();
@@ -70,7 +69,7 @@ public:
             tell("\r\nferry: the time is up.\r\n");
             end(Outcome::timeout);
         }
-        if (verdict_ && now >= hang_up_at_.value_or(0) + tunable::kKillGrace) kill(-pid_, SIGKILL);
+        if (verdict_ && now >= hang_up_at_.value_or(0) + tunable::kKillGrace) signal_task(SIGKILL);
         return {};
     }
 
@@ -88,7 +87,12 @@ private:
     void end(Outcome verdict) {
         verdict_ = verdict;
         hang_up_at_ = clock_.now();
-        if (pid_ > 0) kill(-pid_, SIGHUP);
+        signal_task(SIGHUP);
+    }
+
+    // With no task, 0 would mean the worker's own group.
+    void signal_task(int signal) const {
+        if (pid_ > 0) kill(-pid_, signal);
     }
 
     void reap() {
