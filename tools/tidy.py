@@ -4,6 +4,7 @@ usage: tidy.py BUILD_FOLDER FILE...
 
 A clean result is an empty file named by the hash of all that decides it: clang-tidy's version, the
 .clang-tidy files above the source, its compile command, and the source with its project headers.
+Paths count from the checkout, so that another clone shares the results.
 """
 
 import hashlib
@@ -46,8 +47,8 @@ def with_headers(source: Path, folders: list[Path]) -> set[Path]:
 class Tidy:
     def __init__(self, build: Path) -> None:
         self.build = build
-        self.cache = build / "tidy-clean"
-        self.cache.mkdir(exist_ok=True)
+        self.cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ferry-tidy"
+        self.cache.mkdir(parents=True, exist_ok=True)
         self.version = subprocess.check_output([CLANG_TIDY[0], "--version"], text=True)
         entries = json.loads((build / "compile_commands.json").read_text())
         self.commands: dict[Path, str] = {Path(e["file"]).resolve(): e["command"] for e in entries}
@@ -56,9 +57,9 @@ class Tidy:
         # For a file that this build leaves out, clang-tidy borrows the command of any other.
         command = self.commands.get(source) or " ".join(self.commands.values())
         settings = {folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()}
-        key = hashlib.sha256(repr([self.version, CLANG_TIDY, command]).encode())
+        key = hashlib.sha256(repr([self.version, CLANG_TIDY, command.replace(os.getcwd(), "")]).encode())
         for file in sorted(settings | with_headers(source, include_folders(command))):
-            key.update(bytes(file) + hashlib.sha256(file.read_bytes()).digest())
+            key.update(os.fsencode(os.path.relpath(file)) + hashlib.sha256(file.read_bytes()).digest())
         return self.cache / key.hexdigest()
 
     def check(self, source: Path) -> bool:
