@@ -1,6 +1,8 @@
 """From a laptop to a Slurm that asks for a code, has R only in a module, and lacks data.table."""
 import tarfile
 
+import pytest
+
 from harness.modules import link_all_but
 from harness.walk_through import Page
 
@@ -19,6 +21,7 @@ def make_mirror(laptop):
     return str(laptop.root / "cran")
 
 
+@pytest.mark.timeout(900)  # a dozen commands, each with its own limit
 def test_a_first_script(laptop, alice):
     alice.enable_modules()
     programs = link_all_but(alice.folder("programs"), "R", "Rscript", "r")
