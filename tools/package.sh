@@ -27,17 +27,23 @@ put_reference() { # FORM PATH
   put "$work/reference" "$2"
 }
 
+# In a clone only what git tracks, since the examples may have been run.
+put_manual() {
+  local parts=(LICENSE README.md docs examples)
+  mkdir -p "$prefix/share/doc/ferry"
+  (cd "$project" && if [[ -e .git ]]; then git ls-files -z "${parts[@]}"; else find "${parts[@]}" -type f -print0; fi) |
+    tar -C "$project" --null --files-from=- --mode=u+w,go=rX -c | tar -C "$prefix/share/doc/ferry" -x
+}
+
 lay_out_prefix() { # KIND=PROGRAM...
-  local build file
+  local build
   put_build "$1" bin/ferry
   for build in "${@:2}"; do put_build "$build" "libexec/ferry/ferry-linux-${build%%=*}"; done
   put_reference man share/man/man1/ferry.1
   put_reference bash share/bash-completion/completions/ferry
   put_reference zsh share/zsh/site-functions/_ferry
   put_reference fish share/fish/vendor_completions.d/ferry.fish
-  for file in "$project"/{LICENSE,README.md,docs/*.md,docs/*/*,examples/*/*}; do
-    [[ ! -f $file ]] || put "$file" "share/doc/ferry/${file#"$project"/}"
-  done
+  put_manual
   $python "$tools/licences.py" "$prefix/share/doc/ferry/licences" "$project/build/web" \
     libc6-dev libstdc++6 libgcc-s1 "${library_packages[@]}"
 }
@@ -62,6 +68,9 @@ make_deb() {
   { cat "$doc/LICENSE"; printf '\nlicences/README lists the libraries in the program.\n'; } >"$doc/copyright"
   printf 'ferry (%s) stable; urgency=medium\n\n  * Version %s.\n\n -- %s  %s\n' \
     "$version" "$version" "$maintainer" "$(date -uRd "@$SOURCE_DATE_EPOCH")" | gzip -9n >"$doc/changelog.gz"
+  mkdir -p "$root/usr/share/lintian/overrides"
+  printf '%s\n' '# It is copied to clusters, whatever libraries they have.' 'ferry: statically-linked-binary' \
+    'ferry: embedded-library' >"$root/usr/share/lintian/overrides/ferry"
   (cd "$root" && find usr -type f -print0 | LC_ALL=C sort -z | xargs -0 md5sum) >"$root/DEBIAN/md5sums"
   cat >"$root/DEBIAN/control" <<END
 Package: ferry

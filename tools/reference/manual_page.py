@@ -6,7 +6,7 @@ FILES = {
     "ferry.toml": "A project's settings.",
     "~/.config/ferry/": "Your settings, in config.toml, and the clusters that you have added.",
     "~/.local/state/ferry/": "The records of your runs.",
-    "PREFIX/share/doc/ferry/": "The whole manual, from README.md on, and an example.",
+    "PREFIX/share/doc/ferry/": "The whole manual, from README.md on, and its examples.",
 }
 
 # Left alone, groff prints some of these as their typographic twins, which a shell does not take.

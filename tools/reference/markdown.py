@@ -10,6 +10,9 @@ OPENING = """# Commands
 
 This is what `ferry --help` and `ferry COMMAND --help` print. It is also `man ferry`."""
 
+KINDS = {"flag": "true or false", "count": "number from 0", "positive": "number from 1", "seed": "number",
+         "core_hours": "core hours", "words": "list", "names": "list", "assignments": "section",
+         "gpus": "`[TYPE:]N`"}
 PLACES = {"anywhere": "Anywhere", "top": "At the top", "cluster": "`[cluster.NAME]`"}
 
 
@@ -39,7 +42,7 @@ def paragraph(block: Block) -> str:
 
 
 def setting_row(setting: Setting) -> list[str]:
-    value = ", ".join(f"`{choice}`" for choice in setting.choices) or setting.kind.replace("_", " ")
+    value = ", ".join(f"`{choice}`" for choice in setting.choices) or KINDS.get(setting.kind, setting.kind)
     return [f"`{setting.name}`", f"`--{setting.option}`" if setting.option else "", value,
             PLACES.get(setting.scope, setting.scope)]
 
