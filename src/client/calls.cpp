@@ -35,7 +35,8 @@ void send_inputs(Link& link, const std::string& run_directory, const std::string
         const auto size = look_at(folder, name).value_or(FileEntry()).size;
         for (std::uint64_t offset = 0; offset == 0 || offset < size; offset += kPieceSent) {
             if (offset > 0 && link.is_remote()) dialogue.show_transfer(offset, size);
-            link.ask(op::PutInput{run_directory, name, offset, {file.read_at(offset, std::min(kPieceSent, size))}});
+            link.ask(op::PutInput{
+                run_directory, name, offset, {file.read_at(offset, std::min<std::uint64_t>(kPieceSent, size))}});
         }
         if (size > kPieceSent && link.is_remote()) dialogue.end_transfer();
     }

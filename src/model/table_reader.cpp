@@ -142,9 +142,8 @@ TableStart start_of_text(std::string_view& text, const std::string& name, const 
     }
     auto start = start_with(separator, text, taker);
     // One column of numbers with decimal commas has no semicolon to show it.
-    if (auto lone = start_with(';', text, taker);
-        !start.is_empty() && !start.fits() && !lone.is_empty() && lone.fits() && lone.first_numeric_column())
-        return lone;
+    if (start.is_empty() || start.fits() || start.header().cells.size() > 1) return start;
+    if (auto lone = start_with(';', text, taker); lone.fits() && lone.first_numeric_column()) return lone;
     return start;
 }
 

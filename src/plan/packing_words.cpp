@@ -44,8 +44,9 @@ Strings explain(const Ledger& ledger, const Packing& packing) {
     if (terms.stagger > 0) lines.push_back(fmt::format("Tasks start about {} apart.", format_span(terms.stagger)));
     if (!terms.mail.empty() && !terms.mail_on.empty()) {
         Strings events;
-        for (const auto event : terms.mail_on) events.emplace_back(name_of(event));
-        lines.push_back(fmt::format("Mail goes to {} on: {}.", printable(terms.mail), join(events, ", ")));
+        for (const auto event : terms.mail_on)
+            events.emplace_back(event == MailEvent::begin ? "start" : event == MailEvent::end ? "end" : "failure");
+        lines.push_back(fmt::format("Mail goes to {} at the run's {}.", printable(terms.mail), join(events, " and ")));
     }
     if (terms.site.embedded || terms.session) return lines;
     const auto each = expected_time(ledger, order.shape.fit);

@@ -86,9 +86,10 @@ std::optional<std::string> follow(const Precedent& precedent, const Settings& se
         changes += (changes.empty() ? "" : " ") + *fewer;
     if (changes.empty()) return {};
     const bool is_raised = taken.time > time || taken.memory > past.memory;
-    return fmt::format("Sized from this script's history ({}){}: {}.{}", precedent.source,
-                       is_raised ? ", and rounded up" : "", changes,
-                       site.embedded ? "" : " A task that needs more gets more.");
+    const auto* remark =
+        is_raised ? " That is rounded up, and a task that needs more gets more." : " A task that needs more gets more.";
+    return fmt::format("Sized from this script's history ({}): {}.{}", precedent.source, changes,
+                       site.embedded ? "" : remark);
 }
 
 }  // namespace ferry

@@ -48,6 +48,7 @@ BAD_RUNS = {
     "ok.sh --on nowhere": ["nowhere"],
     "ok.sh --after 99": ["99"],
     "ok.sh --mail a@example.invalid --mail-on sometimes": ["sometimes"],
+    "ok.sh --array 1-3": ["--each"],
     "ok.sh --tiem 1h": ["--tiem", "--time"],
     "ok.sh --iterations 5": ["--iterations", " -- "],
 }

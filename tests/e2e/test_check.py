@@ -24,6 +24,7 @@ def findings(ferry, code, *options, status=0):
     ('x <- readline("name? ")', [], "interactive"),
     ("cl <- parallel::makeCluster(8)", ["--cpus", 4], "workers"),
     ("cl <- parallel::makeCluster(parallel::detectCores() - 1)", [], "workers"),
+    ('cl <- parallel::makeCluster(3, type = "MPI")', [], "workers"),
     ('write.csv(commandArgs(), "out.csv")', SWEEP, "one_file"),
     ("set.seed(1)", ["--rng-seed", 7], "fixed_seed")])
 def test_a_likely_fault_is_a_warning_unless_it_is_guarded_quoted_or_a_comment(ferry, code, options, kind):
@@ -80,3 +81,9 @@ def test_other_scripts_and_missing_ones(ferry):
 
 def test_the_example_raises_nothing(ferry):
     assert ferry.json("check", "climate.R", *SWEEP, cwd=ferry.copy_example("climate")) == []
+
+
+def test_a_script_that_is_to_be_checkpointed_must_save_something(ferry):
+    options = ["--checkpoint", "signal", "--time", "1h"]
+    assert [code for _, code, _ in findings(ferry, "x <- 1", *options)] == ["no_checkpoint"]
+    assert findings(ferry, 'saveRDS(1, Sys.getenv("FERRY_CHECKPOINT_DIR"))', *options) == []

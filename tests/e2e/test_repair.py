@@ -1,4 +1,5 @@
 """Local workers die, and the run finishes with no ferry command running."""
+import os
 from pathlib import Path
 
 import pytest
@@ -84,11 +85,13 @@ def test_replacing_the_program_does_not_disturb_a_run(ferry):
     assert ferry.await_end(run) == "done"
 
 
-def test_an_r_session_finishes_a_run_whose_last_worker_died_at_its_end(ferry, r):
-    r("ferry_sapply(1:2, sqrt, .wait = FALSE)$id")
+def test_a_brief_command_finishes_a_run_whose_last_worker_died_at_its_end(ferry):
+    ferry.detach("--", "true")
     ferry.await_idle()
     [log] = ferry.home.rglob("log")
     last = max(log.iterdir(), key=lambda entry: int(entry.name))
     assert '"close"' in last.read_text()
     last.unlink()
-    assert r("ferry_collect(1)[[1]]") == 1
+    for entry in log.iterdir():
+        os.utime(entry, (0, entry.stat().st_mtime - 60))
+    assert ferry.status()["over"]

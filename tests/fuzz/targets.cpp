@@ -87,7 +87,9 @@ bool results(std::string_view bytes) {
     const auto written = results_of(bytes);
     require(whole_blocks_of(written) == bytes);
     require(whole_blocks_of(written.substr(0, written.size() - 1)) == bytes.substr(0, bytes.size() / 2));
-    return !whole_blocks_of(bytes).empty();
+    std::string blocks;
+    accepted([&] { blocks = whole_blocks_of(bytes); });
+    return !blocks.empty();
 }
 
 // One entry's body a line.

@@ -85,6 +85,9 @@ TEST(Growth, TheRangeHoldsTheTruthDespiteNoise) {
             EXPECT_EQ(found.doubt, "");
         }
     }
+    const auto one_step = extrapolate({{100, 126}, {200, 126}, {400, 132}}, {0.01, 1}, 1000);
+    EXPECT_LT(one_step.likely, 200);
+    EXPECT_THAT(one_step.doubt, HasSubstr("too small"));
     EXPECT_NE(extrapolate({{1, 100}, {2, 10}, {4, 300}, {8, 20}}, {0.01, 1}, 100).doubt, "");
 }
 

@@ -250,3 +250,9 @@ def test_a_relative_glob_is_expanded_here_and_an_absolute_one_there(ferry, alice
     alice.undo.callback(ferry.slurm.admin, "rm", "-r", "/var/spool/data")
     ferry.slurm.admin("sh", "-c", "mkdir /var/spool/data && echo there >/var/spool/data/c.csv")
     assert ferry("run", "--each", "file=/var/spool/data/*.csv", "--", "cat").out == "there\n"
+
+
+def test_a_cluster_that_is_there_can_be_named_without_its_host_or_an_option(ferry):
+    assert ferry.json("cluster", "add", "hpc", "--account", "def-bob")["account"] == "def-bob"
+    assert [cluster["name"] for cluster in ferry.json("capacity", "hpc")] == ["hpc"]
+    assert "ferry cluster add big me@big.example" in ferry("cluster", "add", "me@big.example", code=2).err
