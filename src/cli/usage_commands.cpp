@@ -124,7 +124,11 @@ UsageQuery query_from(const Arguments& arguments) {
     }
     const auto usual = config_folder() + "/departments.csv";
     if (const auto path = arguments.value("map").value_or(usual); path != usual || path_exists(usual)) {
-        query.chart.emplace(read_saved_table(path));
+        try {
+            query.chart.emplace(read_saved_table(path));
+        } catch (const Error& error) {
+            throw bad_input(std::string("--map: ") + error.what(), error.next_step());
+        }
     }
     return query;
 }

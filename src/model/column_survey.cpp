@@ -69,8 +69,10 @@ void ColumnSurvey::add(const TableRow& row) {
         if (has_decimal_comma(cell)) {
             column.comma.add(cell, row.line);
             column.has_quoted_comma |= row.is_quoted(i);
+            column.has_ungrouped_comma |= !has_thousands_commas(cell);
         } else if (contains(cell, ",")) {
             (has_thousands_commas(cell) ? column.thousands : column.text).add(cell, row.line);
+            column.has_list |= looks_numeric(cell);
         } else if (!looks_numeric(cell)) {
             column.text.add(cell, row.line);
         } else {
@@ -89,11 +91,12 @@ std::vector<std::size_t> ColumnSurvey::decimal_columns(DecimalMark mark, bool ha
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         const auto& column = columns_[i];
         const auto numbers = column.plain.count + column.comma.count + column.thousands.count;
-        if (column.text.count > numbers) continue;
         const auto& seen = column.comma.count > 0 ? column.comma : column.thousands;
-        // write.csv2 puts quotes around text, and never around a number.
+        // write.csv2 puts quotes around text, and never around a number. One column has no semicolon to go by.
         const bool is_plainly_decimal = has_semicolons && column.comma.count > 0 && column.thousands.count == 0 &&
-                                        column.pointed.count == 0 && (is_all_quoted_ || !column.has_quoted_comma);
+                                        column.pointed.count == 0 && column.text.count <= numbers && !column.has_list &&
+                                        (is_all_quoted_ || !column.has_quoted_comma) &&
+                                        (columns_.size() > 1 || column.has_ungrouped_comma);
         if (mark == DecimalMark::comma ? column.comma.count + column.doubtful.count > 0 : is_plainly_decimal) {
             found.push_back(i);
         } else if (seen.count > 0) {
@@ -103,15 +106,21 @@ std::vector<std::size_t> ColumnSurvey::decimal_columns(DecimalMark mark, bool ha
                             seen.line, file_, in_quotes(seen.text), printable(column.name)));
         }
     }
-    if (found.empty() || mark == DecimalMark::comma) return found;
+    if (!has_semicolons || mark == DecimalMark::comma) return found;
     for (const auto& column : columns_) {
         const auto& doubtful = column.doubtful;
         if (doubtful.count == 0 || column.pointed.count > 0) continue;
-        throw bad_input(
-            fmt::format("{} has decimal commas, so {} on line {} could mean {} or {}", file_, doubtful.text,
-                        doubtful.line, with_decimal_point(doubtful.text), replaced(doubtful.text, ".", ",")),
-            "--decimal comma, if its points only group thousands; --decimal point passes all as it is");
+        const auto doubt = fmt::format("{} on line {} of {} could mean {} or {}", doubtful.text, doubtful.line, file_,
+                                       with_decimal_point(doubtful.text), replaced(doubtful.text, ".", ","));
+        if (!found.empty()) {
+            throw bad_input("the table has decimal commas, so " + doubt,
+                            "--decimal comma, if its points only group thousands; --decimal point passes all as it is");
+        }
+        if (std::ranges::all_of(columns_, [](const auto& one) { return one.pointed.count == 0; }))
+            notes.push_back("warning: " + doubt + ", and tasks get it as it is. --decimal comma drops its point.");
+        break;
     }
+    if (found.empty()) return found;
     const auto& example = columns_[found[0]].comma.text;
     notes.push_back(fmt::format("{} has decimal commas, so tasks get {} as {}.", file_, printable(example),
                                 with_decimal_point(example)));

@@ -1,13 +1,10 @@
 // What only a whole column shows: decimal commas, and text that has strayed among numbers.
 #pragma once
 
+#include "model/decimal_mark.hpp"
 #include "util/csv.hpp"
-#include "util/named_enum.hpp"
 
 namespace ferry {
-
-enum class DecimalMark : std::uint8_t { unsaid, point, comma };
-constexpr auto names_of(DecimalMark /*unused*/) { return name_list("", "point", "comma"); }
 
 // `1.234,5` as `1234.5`. Other text stays as it is.
 std::string with_decimal_point(const std::string& cell);
@@ -38,6 +35,8 @@ private:
         Seen doubtful;   // 1.234, which is also plain
         Seen text;
         bool has_quoted_comma = false;
+        bool has_ungrouped_comma = false;  // 0,5, and not 1,000
+        bool has_list = false;             // 1,2,3
     };
 
     std::string file_;

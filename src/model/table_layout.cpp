@@ -84,19 +84,24 @@ bool TableStart::has_row_names(std::size_t header) const {
     if (separator_ == kNoSeparator || filled_in(rows_[header]) < names.size()) return false;
     std::set<std::string_view> seen;
     bool are_quoted = true;
-    bool are_counted = true;
+    bool are_numbers = true;
+    bool may_be_decimals = false;
     for (auto row = header + 1; row < end_of_rows_under(header); ++row) {
         const auto& cells = rows_[row].cells;
         if (cells.size() != names.size() + 1 || !seen.insert(cells[0]).second) return false;
         are_quoted &= rows_[row].is_quoted(0) && rows_[header].is_quoted(0);
-        are_counted &= cells[0] == std::to_string(row - header);
+        are_numbers &= all_digits(cells[0]);
+        const auto both_digits = [](const auto& one, const auto& next) { return all_digits(one) && all_digits(next); };
+        may_be_decimals |=
+            separator_ == ',' && std::adjacent_find(cells.begin() + 1, cells.end(), both_digits) != cells.end();
     }
     const auto under = std::span(rows_).first(end_of_rows_under(header)).subspan(header + 1);
     // Otherwise each row only ends in a separator.
     const bool ends_in_values = std::ranges::any_of(under, [](const auto& row) { return !row.cells.back().empty(); });
     if (!ends_in_values || are_quoted) return ends_in_values;
     // Elsewhere the extra cell is more likely the rest of a value that holds the separator.
-    return under.size() > 1 && (separator_ == '\t' || (are_counted && (names.size() > 1 || separator_ == ' ')));
+    if (under.size() < 2 || may_be_decimals) return false;
+    return separator_ == '\t' || (are_numbers && (names.size() > 1 || separator_ == ' '));
 }
 
 bool TableStart::fits(std::size_t header) const {
@@ -146,13 +151,19 @@ bool TableStart::is_better_header(std::size_t row) const {
     const bool are_prose = are_lone && all_above([&](const auto& one) {
                                return is_comment(one) || fields_of(first_text_of(one)).size() > (is_apart ? 1U : 2U);
                            });
-    const bool has_numbers = first_numeric_column(row).has_value();
+    const auto numbers = first_numeric_column(row);
+    const bool has_numbers = numbers.has_value();
+    const auto is_a_case = [&](const TableRow& one) {
+        return numbers && filled_in(one) >= filled_in(rows_[row]) && *numbers < one.cells.size() &&
+               looks_numeric(one.cells[*numbers]);
+    };
+    if (std::ranges::any_of(above, is_a_case)) return false;
     if (fits(header_)) {
         if (filled_in(rows_[row]) < filled_in(rows_[header_])) return false;
         return has_numbers ? is_apart || are_prose : is_apart && are_prose && !contains(first_text_of(rows_[row]), " ");
     }
     const bool are_padded = separator_ == kNoSeparator || above[0].cells.size() == rows_[row].cells.size();
-    return is_apart || (are_lone && (are_prose || are_padded || has_numbers || filled_in(rows_[row]) > 2));
+    return is_apart || (are_lone && (are_prose || are_padded || has_numbers));
 }
 
 }  // namespace ferry

@@ -27,6 +27,10 @@ public:
     [[nodiscard]] char separator() const { return separator_; }
     [[nodiscard]] bool is_empty() const { return rows_.empty(); }
     [[nodiscard]] const TableRow& header() const { return rows_.at(header_); }
+    // Of the row under the header, if there is one.
+    [[nodiscard]] Strings first_values() const {
+        return header_ + 1 < rows_.size() ? rows_[header_ + 1].cells : Strings();
+    }
     [[nodiscard]] bool has_title() const { return header_ > 0; }
     // Each row has one cell more than the header, as from R's write.table.
     [[nodiscard]] bool has_row_names() const { return has_row_names(header_); }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/table_layout.hpp"
+#include "model/row_cutter.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/workbook.hpp"
@@ -13,83 +13,6 @@ namespace ferry {
 namespace {
 
 constexpr std::string_view kOldExcelMagic = "\xd0\xcf\x11\xe0";
-
-// Checks each row under the header, and hands on its named cells.
-class RowCutter {
-public:
-    RowCutter(const TableStart& start, std::string name, const TableTaker& taker, Strings& notes)
-        : name_(std::move(name)), taker_(taker), is_sheet_(start.separator() == kNoSeparator) {
-        if (start.is_empty()) throw bad_input(name_ + " is empty", taker.form);
-        header_ = start.header().cells;
-        header_line_ = start.header().line;
-        if (start.has_row_names()) header_.emplace(header_.begin());
-        Strings names;
-        for (std::size_t i = 0; i < header_.size(); ++i) {
-            if (header_[i].empty()) continue;
-            columns_.push_back(i);
-            names.push_back(header_[i]);
-        }
-        if (std::ranges::all_of(names, looks_numeric))
-            throw bad_input(fmt::format("{} has only numbers, so the table has no header", place(header_line_)),
-                            taker.form);
-        const auto listed = shortened(join(names, ", "), 100);
-        if (start.has_title())
-            notes.push_back(
-                fmt::format("The header is {} ({}); what is above it is left out.", place(header_line_), listed));
-        if (start.separator() == ' ')
-            notes.push_back(fmt::format("Spaces separate the columns of {}: {}.", name_, listed));
-        if (start.has_row_names() && !start.header().is_quoted(0))
-            notes.push_back(
-                fmt::format("The first column of {} has no name, and is left out as R's row names.", name_));
-        taker.take_header(names);
-        named_.cells.resize(columns_.size());
-        named_.quoted.resize(columns_.size());
-    }
-
-    void add(TableRow& row) {
-        if (row.line <= header_line_ || is_blank(row)) return;
-        check(row);
-        row.cells.resize(std::max(row.cells.size(), columns_.back() + 1));
-        for (std::size_t i = 0; i < columns_.size(); ++i) {
-            named_.cells[i].swap(row.cells[columns_[i]]);
-            named_.quoted[i] = row.is_quoted(columns_[i]);
-        }
-        named_.line = row.line;
-        taker_.take_row(named_);
-    }
-
-    void finish() const {
-        if (named_.line == 0) throw bad_input(name_ + " has a header and no rows", taker_.form);
-    }
-
-    [[nodiscard]] std::string place(std::size_t line) const {
-        return fmt::format("{} {} of {}", is_sheet_ ? "row" : "line", line, name_);
-    }
-
-private:
-    void check(const TableRow& row) const {
-        const auto misfit = misfit_of(row.cells, header_, is_sheet_);
-        if (misfit == Misfit::none) return;
-        if (misfit == Misfit::unnamed) {
-            throw bad_input(place(row.line) + " has a value in a column that has no name",
-                            fmt::format("name each column in the header, {}", place(header_line_)));
-        }
-        auto advice = std::string("give every row one value a column");
-        if (!is_sheet_) advice += ", and put quotes around a value that holds the separator";
-        if (named_.line == 0) advice += "\nif the header is not the first row, put an empty one above it";
-        throw bad_input(fmt::format("{} has {}, but the header names {}", place(row.line),
-                                    counted(row.cells.size(), "value"), counted(width_of_header(header_), "column")),
-                        advice);
-    }
-
-    std::string name_;
-    const TableTaker& taker_;
-    bool is_sheet_;
-    Strings header_;
-    std::size_t header_line_ = 0;
-    std::vector<std::size_t> columns_;
-    TableRow named_;
-};
 
 // A quote that is wrong ends the sample: it is reported when the table is read.
 TableStart start_with(char separator, std::string_view text, const TableTaker& taker) {
@@ -121,7 +44,23 @@ char separator_in_first_row(std::string_view text) {
     return contains(header, ";") && !contains(header, ",") ? ';' : ',';
 }
 
-TableStart start_of_text(std::string_view& text, const std::string& name, const TableTaker& taker, Strings& notes) {
+// Whether a table that was taken for one column looks as if it had more.
+bool hides_columns(const TableStart& start) {
+    const auto values = start.first_values();
+    if (values.empty() || start.header().cells.size() > 1 || start.header().is_quoted(0)) return false;
+    const auto words = fields_of(start.header().cells[0]).size();
+    return (words > 1 && fields_of(values[0]).size() >= words) || fields_of(values[0], "\t;").size() > 2;
+}
+
+bool is_separated_by_spaces(const TableStart& start) {
+    if (start.is_empty() || start.has_title()) return false;
+    if (start.columns() > 1 && start.header().is_quoted(0)) return true;
+    const auto numbers = start.first_numeric_column();
+    return has_columns(start) && (start.header().is_quoted(0) || start.has_known_names() || numbers == 0U ||
+                                  (numbers && start.columns() > 2));
+}
+
+TableStart start_of_text(std::string_view& text, const TableTaker& taker) {
     // Excel's way to name the separator. Saved again, the line has quotes, or separators after it.
     if (const auto line = text.substr(0, text.find('\n'));
         line.size() > 4 && starts_with_any(line, {"sep=", "\"sep="})) {
@@ -129,17 +68,17 @@ TableStart start_of_text(std::string_view& text, const std::string& name, const 
         const auto named = line.substr(line.find('=') + 1, 1);
         return start_with(named.empty() ? ',' : named[0], text, taker);
     }
+    // A separator that suits every row goes before one that needs a title to be passed over.
+    std::optional<TableStart> under_title;
     for (const char separator : std::string_view("\t;,|")) {
-        if (auto start = start_with(separator, text, taker); has_columns(start)) return start;
+        auto start = start_with(separator, text, taker);
+        if (!has_columns(start)) continue;
+        if (!start.has_title()) return start;
+        if (!under_title) under_title = std::move(start);
     }
+    if (under_title) return *under_title;
     const char separator = separator_in_first_row(text);
-    if (auto spaced = start_with(' ', text, taker); separator == ',' && has_columns(spaced) && !spaced.has_title()) {
-        const auto numbers = spaced.first_numeric_column();
-        if (spaced.header().is_quoted(0) || spaced.has_known_names() || numbers == 0U ||
-            (numbers && spaced.columns() > 2))
-            return spaced;
-        notes.push_back(fmt::format("{} is read as one column. If it has several, separate them with commas.", name));
-    }
+    if (auto spaced = start_with(' ', text, taker); separator == ',' && is_separated_by_spaces(spaced)) return spaced;
     auto start = start_with(separator, text, taker);
     // One column of numbers with decimal commas has no semicolon to show it.
     if (start.is_empty() || start.fits() || start.header().cells.size() > 1) return start;
@@ -151,7 +90,10 @@ TableReading read_text(const SavedFile& file, const TableTaker& taker) {
     const auto decoded = with_unix_line_ends(decode_text(file.bytes, file.name));
     std::string_view text = decoded;
     TableReading reading;
-    const auto start = start_of_text(text, file.name, taker, reading.notes);
+    const auto start = start_of_text(text, taker);
+    if (auto doubt = doubt_about_encoding(file.bytes, file.name)) reading.notes.push_back(std::move(*doubt));
+    if (hides_columns(start))
+        reading.notes.push_back(file.name + " is read as one column. If it has several, give it a header with commas.");
     reading.has_semicolons = start.separator() == ';';
     CsvReader reader(text, start.separator(), file.name);
     TableRow row;

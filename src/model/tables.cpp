@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/column_survey.hpp"
 #include "model/table_reader.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
@@ -64,7 +65,7 @@ Strings add_table(Sweep& sweep, const SavedFile& file, DecimalMark mark) {
     return std::move(reading.notes);
 }
 
-void add_commands(Sweep& sweep, const SavedFile& file) {
+Strings add_commands(Sweep& sweep, const SavedFile& file) {
     const auto text = with_unix_line_ends(decode_text(file.bytes, file.name));
     auto lines = lines_of(text);
     for (std::size_t i = 0; i < lines.size(); ++i) check_length(lines[i] = trim(lines[i]), i + 1, file.name);
@@ -75,6 +76,8 @@ void add_commands(Sweep& sweep, const SavedFile& file) {
     for (const auto line : lines) {
         sweep.add_row({std::string(numbered ? behind_line_number(line).value_or(line) : line)});
     }
+    const auto doubt = doubt_about_encoding(file.bytes, file.name);
+    return doubt ? Strings{*doubt} : Strings();
 }
 
 }  // namespace ferry

@@ -241,8 +241,8 @@ Draft draft_run(const RunRequest& request, const Directives& directives, const s
             continue;
         }
         const SavedFile file{source.content.bytes, saved_name(source.text), source.sheet};
-        if (source.kind == Source::Kind::commands) add_commands(sweep, file);
-        if (source.kind == Source::Kind::table) append(draft.notes, add_table(sweep, file, source.decimal));
+        append(draft.notes,
+               source.kind == Source::Kind::table ? add_table(sweep, file, source.decimal) : add_commands(sweep, file));
     }
     add_array(request, directives, sweep, draft);
     draft.spec.tasks = request.calls ? request.calls->tasks : sweep.checked_size();

@@ -1,7 +1,7 @@
 // What `ferry run` was asked, and the spec that it comes to.
 #pragma once
 
-#include "model/column_survey.hpp"
+#include "model/decimal_mark.hpp"
 #include "plan/sizing.hpp"
 #include "scheduler/scripts/directives.hpp"
 #include "service/each.hpp"

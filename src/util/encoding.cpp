@@ -94,6 +94,15 @@ std::string decode_text(std::string bytes, const std::string& name) {
     return is_utf8(bytes) ? std::move(bytes) : from_windows_1252(bytes);
 }
 
+std::optional<std::string> doubt_about_encoding(std::string_view bytes, const std::string& name) {
+    constexpr std::string_view kBreaks = ",;|\"\t\r\n";
+    const auto odd = static_cast<std::size_t>(utf8::find_invalid(bytes.begin(), bytes.end()) - bytes.begin());
+    if (odd == bytes.size() || is_utf16(bytes)) return {};
+    const auto value = bytes.substr(bytes.find_last_of(kBreaks, odd) + 1, 40);
+    return fmt::format("{} is not UTF-8, and is read as Windows-1252, as in {}. If that is wrong, save it as UTF-8.",
+                       name, in_quotes(from_windows_1252(value.substr(0, value.find_first_of(kBreaks)))));
+}
+
 std::string with_unix_line_ends(std::string text) {
     if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
     std::size_t kept = 0;

@@ -1,6 +1,7 @@
 // Text files as people save them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,8 @@ std::string without_byte_order_mark(std::string bytes, const std::string& name);
 std::string as_utf8(std::string_view bytes);
 // UTF-8 from UTF-8, UTF-16 or Windows-1252, without a byte-order mark. Throws, naming the file, if it is not text.
 std::string decode_text(std::string bytes, const std::string& name);
+// A note with an example, if `decode_text` has to take it for Windows-1252.
+std::optional<std::string> doubt_about_encoding(std::string_view bytes, const std::string& name);
 // Turns CRLF into LF, and CR too if that is what ends the file's lines.
 std::string with_unix_line_ends(std::string text);
 

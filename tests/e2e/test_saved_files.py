@@ -96,6 +96,14 @@ def test_a_shell_script_runs_however_it_was_saved(ferry, form):
     assert [(log.out, log.err) for log in logs] == [("é 3\né 4\n", ""), ("é \n", "")]
 
 
+@pytest.mark.parametrize("shell, own_path", [("bash", "${BASH_SOURCE[0]:-}"), ("sh", "$0")])
+def test_the_clean_copy_of_a_script_still_knows_its_folder_and_is_not_sourced(ferry, shell, own_path):
+    text = (f'#!/bin/{shell}\n[ -n "$BASH" ] && (return 0 2>/dev/null) && exit\n'
+            f'cd "$(dirname "{own_path}")"\necho "$1" >made\nexit 3\n')
+    ferry.run(ferry.write("jobs/é.sh", SAVED["crlf"](text)), "x", env={"LC_ALL": "C"}, code=1)
+    assert (ferry.read("jobs/made"), ferry.column("exit_code")) == ("x\n", [3])
+
+
 def with_sheet(ferry, chunks):
     """A real workbook, whose sheet is replaced."""
     sheet = "xl/worksheets/sheet1.xml"

@@ -32,14 +32,16 @@ TEST(Tables, AreReadAsRAndSpreadsheetsSaveThem) {
           ",,\na,b,,\n007,x y,,\n,,,\n2,z,\n", ",a,b\n,007,x y\n,2,z\n", "a,b\n007,x y,\n2,z,\n",
           "\"a\",\"b\"\n\"007\",\"x y\"\n\"\",\"\"\n\"2\",\"z\"\n",
           // write.csv and write.table
-          "\"\",\"a\",\"b\"\n\"1\",007,\"x y\"\n\"2\",2,\"z\"\n", "\"a\",\"b\"\n\"r\",007,\"x y\"\n\"s\",2,\"z\"\n"}) {
+          "\"\",\"a\",\"b\"\n\"1\",007,\"x y\"\n\"2\",2,\"z\"\n", "\"a\",\"b\"\n\"1\",007,\"x y\"\n\"2\",2,\"z\"\n",
+          "row.names,a,b\n1,007,x y\n2,2,z\n"}) {
         EXPECT_EQ(read(bytes), "a|b/007|x y/2|z/") << bytes;
     }
     for (const auto* bytes :
          {"\"a\" \"b\"\n\"1\" 007 \"x\"\n\"2\" 2 \"z\"\n", "\"a\" \"b\"\n007 \"x\"\n2 \"z\"\n", "a b\n1 007 x\n2 2 z\n",
-          "a   b\n007 x\n  2 z\n", "a\tb\nr\t007\tx\ns\t2\tz\n", "a,b\n1,007,x\n2,2,z\n"}) {
+          "a   b\n007 x\n  2 z\n", "a\tb\nr\t007\tx\ns\t2\tz\n", "a b\n2 007 x\n4 2 z\n", ",a,b\nr,007,x\ns,2,z\n"}) {
         EXPECT_THAT(read(bytes), testing::StartsWith("a|b/007|x/2|z/#")) << bytes;
     }
+    EXPECT_EQ(read("a,b\n1,007,x\n2,2,z\n"), "a|b/007|x/2|z/");
     EXPECT_EQ(rows("\"a\"\n\"1\" 5\n\"2\" 6\n"), "a/5/6/");
 }
 
@@ -64,7 +66,15 @@ TEST(Tables, NoRowOfValuesIsTakenForTheHeader) {
     EXPECT_THAT(refusal("full name\nSmith, Jo\nDoe, Al\n"), HasSubstr("line 2 of t.csv has 2 values"));
     EXPECT_THAT(refusal("a,b\nx,y,z\n3,4,5\n"), HasSubstr("line 2 of t.csv has 3 values"));
     EXPECT_THAT(refusal("a,b\n1,2\n3\n"), HasSubstr("line 3 of t.csv"));
-    EXPECT_THAT(refusal("1,2\n3,4\n"), HasSubstr("no header"));
+    for (const auto* values : {"1,2\n3,4\n", "s1,10\ns2,20\n", "sub-01\nsub-02\n"})
+        EXPECT_THAT(refusal(values), HasSubstr("no header"));
+    EXPECT_THAT(read("oak,10\nash,20\n"), HasSubstr("is taken for the header (oak, 10)"));
+    EXPECT_EQ(read("m,c\nx,a;b;c\ny,d;e;f\nz,g;h;i\n"), "m|c/x|a;b;c/y|d;e;f/z|g;h;i/");
+    EXPECT_EQ(read("id\nsp|P1|A\nsp|P2|B\nsp|P3|C\n"), "id/sp|P1|A/sp|P2|B/sp|P3|C/");
+    EXPECT_EQ(rows("m,n\nrf,5\n\nxgb,None\nxgb,6\n"), "m|n/rf|5/xgb|None/xgb|6/");
+    EXPECT_THAT(read("a b c\n1 2 3\n7 8\n"), HasSubstr("one column"));
+    EXPECT_THAT(refusal("id,rate\n1,0,5\n2,0,7\n"), HasSubstr("line 2 of t.csv has 3 values"));
+    EXPECT_THAT(refusal("\"a\" \"b\"\n\"1\" 5 2024-03-01 10:00:00\n"), HasSubstr("line 2 of t.csv has 4 values"));
     EXPECT_THAT(refusal("a,,b\n1,2,3\n"), HasSubstr("no name"));
     EXPECT_THAT(refusal("a,a\n1,2\n"), HasSubstr("two parameters"));
 }
@@ -79,6 +89,11 @@ TEST(Tables, DecimalCommasBecomePointsOnlyWhereThatIsPlain) {
         EXPECT_EQ(read(unclear, DecimalMark::comma), "a|b/1.5|2/");
         EXPECT_EQ(read(unclear, DecimalMark::point), "a|b/1,5|2/");
     }
+    for (const auto* unclear :
+         {"n\n1,000\n500\n", "a;b\nx;0,5\ny;n.d.\nz;n.d.\n", "a;b\nx;1,2\ny;1,2,3\n", "n;p\n1.000;a\n"}) {
+        EXPECT_THAT(read(unclear), HasSubstr("--decimal comma"));
+        EXPECT_EQ(rows(unclear), read(unclear, DecimalMark::point).substr(0, rows(unclear).size()));
+    }
     EXPECT_THAT(refusal("a;b\n0,5;1.234\n"), HasSubstr("could mean 1234 or 1,234"));
     EXPECT_EQ(read("a;b\n0,5;1.234\n", DecimalMark::comma), "a|b/0.5|1234/");
     EXPECT_EQ(read("a;b\n0.5;1.234\n"), "a|b/0.5|1.234/");
@@ -87,6 +102,10 @@ TEST(Tables, DecimalCommasBecomePointsOnlyWhereThatIsPlain) {
 TEST(Tables, ARowThatIsNoCaseIsPointedOut) {
     EXPECT_THAT(read("a,dose\nunit,mg\nx,1\ny,2\nz,3\n"), HasSubstr("line 2 of t.csv has 'mg' for dose"));
     EXPECT_THAT(read("a,n\nx,1\nTotal,1\n"), HasSubstr("line 3 of t.csv looks like a total"));
+}
+
+TEST(Tables, AGuessAtTheEncodingIsShown) {
+    EXPECT_THAT(read("a,b\n1,Z\x9frich\n"), HasSubstr("Windows-1252, as in 'ZŸrich'"));
 }
 
 TEST(CellFormats, TellDatesAndPaddingFromPlainNumbers) {

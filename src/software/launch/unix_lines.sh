@@ -16,8 +16,9 @@ line_end=$'\r'
 (($(wc -l <"$1") > 0)) || line_end=$'\n'
 # shellcheck disable=SC2016 # the script's own variables
 in_utf8 "$1" | LC_ALL=C tr '\r' "$line_end" |
-  LC_ALL=C sed -E -e $'s/\r+$//' -e $'1s/^\xEF\xBB\xBF//' -e 's/\$\{BASH_SOURCE(\[0\])?\}/${0}/g' \
+  LC_ALL=C sed -E -e $'s/\r+$//' -e $'1s/^\xEF\xBB\xBF//' -e 's/\$\{BASH_SOURCE(\[0\])?([^[A-Za-z0-9_])/${0\2/g' \
     -e 's/\$BASH_SOURCE([^A-Za-z0-9_]|$)/${0}\1/g' >"$copy"
-[[ " ${interpreter[*]} " =~ [\ /](ba|da|k)?sh\  ]] || exec "${interpreter[@]}" "$copy" "${@:2}"
-# The script keeps its own path, by which it may find its folder.
-exec "${interpreter[@]}" -c ". $(printf %q "$copy")" "$@"
+[[ " ${interpreter[*]} " =~ [\ /](ba|da|k|z)?sh\  ]] || exec "${interpreter[@]}" "$copy" "${@:2}"
+# The script keeps its own path, by which it may find its folder. Were it sourced, it might take itself for a library.
+# shellcheck disable=SC2016 # for the script's shell
+FERRY_CLEAN_COPY=$copy exec "${interpreter[@]}" -c 'eval "$(cat "$FERRY_CLEAN_COPY")"' "$@"
