@@ -109,7 +109,8 @@ def test_memory_is_what_a_cold_task_needs(ferry, opening):
     for options in ["--cold"], []:
         ferry.run("a.R", "--each", "i=0..3", *options)
         peaks.append(ferry.column("max_rss_bytes"))
-    assert peaks[1] == pytest.approx(peaks[0], rel=0.2)
+    # Judging the opening leaves about 10M of garbage, which is a fifth of an R that does nothing.
+    assert peaks[1] == pytest.approx(peaks[0], rel=0.2, abs=16 << 20)
 
 
 def test_a_limit_that_a_cold_task_just_keeps_kills_no_forked_one(ferry):

@@ -50,6 +50,6 @@ local({
     # Below base's namespace, so that nothing of the user's can hide a function from it.
     warm <- list2env(list(seed_task = seed_task), parent = .BaseNamespaceEnv)
     eval(parse(orders[[1L]], keep.source = FALSE), warm)
-    warm$without_jit(warm$start_parent(orders[-1L]))
+    warm$start_parent(orders[-1L])
   }
 }, new.env(parent = .BaseNamespaceEnv))
