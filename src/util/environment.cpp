@@ -6,6 +6,8 @@
 
 #include "util/file.hpp"
 
+extern char** environ;  // NOLINT(readability-redundant-declaration): only Linux's headers declare it
+
 namespace ferry {
 
 Environment current_environment() {

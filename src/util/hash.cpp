@@ -1,6 +1,7 @@
 #include "util/hash.hpp"
 
 #include <fmt/core.h>
+#include <sys/random.h>
 #include <unistd.h>
 #include <xxhash.h>
 

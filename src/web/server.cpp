@@ -144,7 +144,7 @@ public:
             event_free);
         while (!stop_signal_is_pending()) {
             const auto milliseconds = poll_milliseconds(desk_.attend());
-            const timeval span{milliseconds / 1000, milliseconds % 1000 * 1000L};
+            const timeval span{milliseconds / 1000, static_cast<suseconds_t>(milliseconds % 1000) * 1000};
             evtimer_add(alarm.get(), &span);
             event_base_loop(base_.get(), EVLOOP_ONCE);
         }

@@ -37,10 +37,7 @@ public:
         if (!run_.ledger().epoch.trouble.empty()) again_at_ = now + run_.ledger().site().poll_interval;
         const Strings words{run_.ledger().terms().program, kRepairCommand, run_.directory.path(),
                             call_roll ? "1" : "0"};
-        child_ = spawn({.program = words[0].c_str(),
-                        .arguments = exec_array(words).data(),
-                        .environment = environ,
-                        .errors = STDERR_FILENO});
+        child_ = spawn_words(words, current_environment(), {.errors = STDERR_FILENO});
     }
 
     // News that came too soon after the last must not wait for the next task's end.
