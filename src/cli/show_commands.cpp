@@ -64,7 +64,7 @@ Strings cells_of(const notice::Task& row) {
 }
 
 std::string remarks_on(const notice::Task& row) {
-    const auto parameters = describe_parameters(row.names, row.values);
+    auto parameters = describe_parameters(row.names, row.values);
     if (row.earlier_stretches.empty()) return parameters;
     return std::string(
         trim(fmt::format("{} (went on from {})", parameters, counted(row.earlier_stretches.size(), "checkpoint"))));

@@ -44,7 +44,7 @@ bool means_missing(std::string_view cell) {
 }
 
 // A lone "" is an empty value, where there is one column.
-bool is_blank(const TableRow& row) { return filled_in(row) == 0 && !(row.cells.size() == 1 && row.is_quoted(0)); }
+bool is_blank(const TableRow& row) { return filled_in(row) == 0 && (row.cells.size() != 1 || !row.is_quoted(0)); }
 
 std::size_t width_of_header(const Strings& header) {
     return static_cast<std::size_t>(header.rend() - std::find_if(header.rbegin(), header.rend(), is_filled));

@@ -58,8 +58,9 @@ CellFormat::CellFormat(unsigned id, std::string_view code) {
 std::string CellFormat::text_of(double number, bool counts_from_1904) const {
     const bool is_whole = number == std::floor(number) && std::abs(number) < kExactBelow;
     if (is_whole && number >= 0 && !digits_.empty()) return with_digits(digits_, fmt::format("{:.0f}", number));
+    const bool is_in_calendar = number >= 0 && number <= kLastDay;
     // A spreadsheet keeps 15 digits, and saves 0.1 as 0.10000000000000001.
-    if ((!has_date_ && !has_time_) || !(number >= 0 && number <= kLastDay)) return fmt::format("{:.15g}", number);
+    if ((!has_date_ && !has_time_) || !is_in_calendar) return fmt::format("{:.15g}", number);
     const auto seconds = std::llround(number * 86'400);
     if (!has_date_) return fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     // Day 60 is 29 February 1900, which never was.
