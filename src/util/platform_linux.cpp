@@ -187,7 +187,9 @@ void close_descriptors_from(int lowest) {
 }
 
 std::optional<ProcessFacts> facts_of(pid_t pid) {
-    const auto text = peek(fmt::format("/proc/{}/stat", pid));
+    // qemu makes up a process's own file, with another time of starting than others see, but not its thread's.
+    const auto text =
+        peek(pid == getpid() ? fmt::format("/proc/{0}/task/{0}/stat", pid) : fmt::format("/proc/{}/stat", pid));
     // The name, in brackets, may hold anything. proc(5) numbers the field after it 3.
     const auto name_end = text.rfind(") ");
     if (name_end == std::string::npos) return std::nullopt;
@@ -221,7 +223,12 @@ std::vector<pid_t> children_of(pid_t pid) {
     return children;
 }
 
-Strings arguments_of(pid_t pid) { return words_in(fmt::format("/proc/{}/cmdline", pid)); }
+Strings arguments_of(pid_t pid) {
+    auto words = words_in(fmt::format("/proc/{}/cmdline", pid));
+    // For a program of another machine, the kernel puts qemu and the program's path first.
+    if (words.size() > 2 && words[0].ends_with("-binfmt-P")) words.erase(words.begin(), words.begin() + 2);
+    return words;
+}
 
 Strings environment_of(pid_t pid) { return words_in(fmt::format("/proc/{}/environ", pid)); }
 
