@@ -13,7 +13,8 @@ function Name({ run }: { run: Run }) {
       <Anchor component={Link} href={`/runs/${run.id}`} fw={600}>
         {run.name}
       </Anchor>
-      <Text size="xs" c="dimmed">
+      {/* Long dates and times would otherwise squeeze the column until a plain name breaks. */}
+      <Text size="xs" c="dimmed" miw={{ sm: "8.5rem" }}>
         {listed(`run ${run.id} on ${run.cluster}`, doubtAbout(run))}
       </Text>
       <div className="narrow-only">
