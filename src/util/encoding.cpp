@@ -88,7 +88,11 @@ std::string without_byte_order_mark(std::string bytes, const std::string& name) 
 }
 
 std::string decode_text(std::string bytes, const std::string& name) {
-    if (is_utf16(bytes) && bytes.size() % 2 != 0) throw not_text(name);
+    if (is_utf16(bytes)) {
+        auto text = take_utf16(bytes, bytes[0] == '\xfe', name);
+        if (!bytes.empty()) throw not_text(name);
+        bytes = std::move(text);
+    }
     bytes = without_byte_order_mark(std::move(bytes), name);
     if (bytes.find('\0') != std::string::npos) throw not_text(name);
     return is_utf8(bytes) ? std::move(bytes) : from_windows_1252(bytes);

@@ -108,6 +108,13 @@ TEST(Tables, AGuessAtTheEncodingIsShown) {
     EXPECT_THAT(read("a,b\n1,Z\x9frich\n"), HasSubstr("Windows-1252, as in 'ZŸrich'"));
 }
 
+TEST(Tables, Utf16ThatEndsInHalfACharacterIsRefused) {
+    EXPECT_THAT(refusal(std::string("\xff\xfe"
+                                    "a\0\n\0b\0\x3d\xd8",
+                                    10)),
+                HasSubstr("not a text file"));
+}
+
 TEST(CellFormats, TellDatesAndPaddingFromPlainNumbers) {
     const auto text = [](unsigned id, const char* code, double number) {
         return CellFormat(id, code).text_of(number, false);
