@@ -13,7 +13,7 @@
 namespace ferry {
 namespace {
 
-constexpr std::size_t kPortion = 256 * kKiB;
+constexpr std::size_t kPortion = 16 * kKiB;  // every command reads its settings through this
 
 std::string read_within(int fd, const std::string& name, FileLimits limits) {
     const auto past = [&](const char* what, Bytes limit) {
