@@ -48,7 +48,7 @@ call_closure <- function(closure, arguments, at) {
 
 bind_arguments <- function(formals, arguments, promises, inside) {
   positions <- match_arguments(arguments, as.character(names(formals)))
-  defaults_apply <- !is.null(arguments) && !any(vapply(arguments, identical, NA, quote(...)))
+  defaults_apply <- !is.null(arguments) && !any(are_dots(arguments))
   for (i in seq_along(formals)) {
     value <- NULL
     if (!is.na(positions[[i]])) {

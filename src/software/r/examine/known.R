@@ -40,11 +40,6 @@ special_functions <- function() {
   )
 }
 
-walk_binder <- function(call, at) {
-  walk_arguments(call$arguments, at, FALSE)
-  forget_constants()
-}
-
 index_known_functions <- function() {
   roles <- new.env()
   add <- function(package, name, role) roles[[name]] <- c(roles[[name]], list(c(role, package = package)))

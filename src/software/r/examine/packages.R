@@ -43,7 +43,7 @@ walk_library <- function(call, at) {
   position <- positions[["package"]]
   if (is.na(position)) return(walk_unknown(call, at))
   others <- walk_arguments(replace(call$arguments, position, list(NULL)), at, TRUE)
-  passes_dots <- any(vapply(call$arguments, identical, NA, quote(...)))
+  passes_dots <- any(are_dots(call$arguments))
   quoted <- if (is.na(by_value)) !passes_dots else identical(others[[by_value]], FALSE)
   package <- call$arguments[[position]]
   names <- if (quoted && is.symbol(package)) as.character(package) else walk(package, at)
@@ -63,7 +63,7 @@ walk_namespace <- function(call, at) {
 # pacman installs what is missing, and only warns if it cannot.
 walk_p_load <- function(call, at) {
   arguments <- call$arguments
-  given <- names(arguments) %||% character(length(arguments))
+  given <- given_names(arguments)
   by_value <- "character.only" %in% given && !identical(walk(arguments[["character.only"]], at), FALSE)
   for (i in which(given %in% c("", "char"))) {
     quoted <- given[[i]] == "" && !by_value && is.symbol(arguments[[i]])

@@ -123,3 +123,9 @@ walk_removal <- function(call, at) {
   if (is_string(package)) report_package(package, at, maybe)
   NULL
 }
+
+# attach() and list2env(), which may set any variable.
+walk_binder <- function(call, at) {
+  walk_arguments(call$arguments, at, FALSE)
+  forget_constants()
+}
