@@ -29,10 +29,12 @@ std::optional<Registration> newest(const std::function<bool(const Registration&)
     return best;
 }
 
-// One from a later ferry is refused, and an older run is never taken for it.
+// One that is damaged or from a later ferry is refused, and an older run is never taken for it.
 std::optional<Registration> newest_to_act_on(const std::function<bool(const Registration&)>& fits) {
     const auto run = newest(fits);
-    return run ? registry().find(run->number) : std::nullopt;
+    if (!run) return {};
+    registry().require_readable_above(run->number);
+    return registry().find(run->number);
 }
 
 void adopt_from_everywhere(const std::string& name) {

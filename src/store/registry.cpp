@@ -30,9 +30,17 @@ void Registry::take_back(std::uint32_t number) const { remove_tree(path_of(numbe
 std::optional<Registration> Registry::find(std::uint32_t number) const {
     const auto text = read_if_present(path_of(number));
     if (!text || text->empty()) return {};
-    auto run = json::read_stored<Registration>(*text, path_of(number));
-    run.number = number;
-    return run;
+    try {
+        auto run = json::read_stored<Registration>(*text, path_of(number));
+        run.number = number;
+        return run;
+    } catch (const LaterFormat&) {
+        throw;
+    } catch (const Error& error) {
+        throw Error(
+            Blame::system, error.what(),
+            "rm " + shell_quote(path_of(number)) + "\nIf the run is on a cluster, `ferry status` then finds it again.");
+    }
 }
 
 std::optional<Registration> Registry::peek(std::uint32_t number) const {
@@ -43,6 +51,12 @@ std::optional<Registration> Registry::peek(std::uint32_t number) const {
         return run;
     } catch (const Error&) {
         return {};
+    }
+}
+
+void Registry::require_readable_above(std::uint32_t number) const {
+    for (const auto newer : newest_first()) {
+        if (newer > number && !peek(newer)) static_cast<void>(find(newer));
     }
 }
 

@@ -41,6 +41,8 @@ public:
     // Also one from a later ferry, as far as it can be read, to be known by and never acted on. Nothing if it is
     // damaged.
     [[nodiscard]] std::optional<Registration> peek(std::uint32_t number) const;
+    // Throws if one with a higher number cannot be read, since `last` or a name might mean that one.
+    void require_readable_above(std::uint32_t number) const;
     [[nodiscard]] std::vector<std::uint32_t> newest_first() const;
 
 private:

@@ -73,6 +73,18 @@ def test_last_or_a_name_never_means_an_older_run_than_a_later_ferrys(here):
     assert [run["name"] for run in here.json("status")].count("true") == 1  # it was not adopted anew
 
 
+def test_last_or_a_name_never_means_an_older_run_than_an_unreadable_one(here):
+    older, newest = (here.run("--", "true")["id"] for _ in range(2))
+    path = here.state / f"runs/{newest}"
+    assert_refused(here, [make_later(path)], "clean last", "clean true")
+    path.write_text('{"name": "tr')
+    for reference in ("last", "true", str(newest)):
+        assert re.search(f"try: rm .*/runs/{newest}\n", here("clean", reference, code=3).err)
+    here("status", str(older))
+    path.unlink()
+    assert here.json("status", "last")["id"] == older
+
+
 @pytest.mark.parametrize("kind, commands", [("journal", ["tasks 1", "logs 1"]), ("output", ["logs 1"])])
 def test_a_workers_later_file(here, kind, commands):
     files = [make_later(path) for path in here.directory_of(1).glob(f"workers/*.{kind}")]
