@@ -199,8 +199,10 @@ TEST(RecordedGauges, OfOpenPbsAndVolclava) {
 }
 
 TEST(LsfUsage, ReservedMemoryIsFoundWhereverItStands) {
-    for (const std::string request : {"mem=4096", "mem=4096.00,swp=1", "ngpus_physical=1:mem=4096"}) {
-        const auto account = "Job <7>, Status <RUN>\nSubmitted, Requested Resources <rusage[" + request + "]>;\n";
+    for (const std::string request :
+         {"mem=4096", "mem=4096.00,swp=1", "ngpus_physical=1:mem=4096", "mem=4096/job", "mem=2048.00/task"}) {
+        const auto account =
+            "Job <7>, Status <RUN>\nSubmitted, 2 Task(s), Requested Resources <rusage[" + request + "]>;\n";
         const auto usage = lsf::make_gauge(playing({{"bjobs -l", account}}))->usage("7");
         EXPECT_EQ(usage.jobs.at(0).asked.memory, 4 * kGiB) << request;
     }

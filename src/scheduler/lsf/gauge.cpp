@@ -36,11 +36,11 @@ Ask ask_in(std::string_view events) {
         if (lines[i - 1].starts_with(' ') && contains(lines[i - 1], "LIMIT"))
             read_limits(lines[i - 1], lines[i], limits);
     }
-    const auto reserved = read_size(listed_value(reservations_in(events), "mem"), kMiB);
-    return {.cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"),
-                              count_before(events, " Hosts/Processors"), 1U}),
-            .memory = limits.max_memory > 0 ? limits.max_memory : reserved.value_or(0),
-            .time = limits.max_time};
+    const auto cpus = std::max({count_before(events, " Processors Requested"), count_before(events, " Task(s)"),
+                                count_before(events, " Hosts/Processors"), 1U});
+    const auto [amount, is_per_task] = reserved_in(events, "mem");
+    const auto reserved = read_size(amount, kMiB).value_or(0) * (is_per_task ? cpus : 1);
+    return {.cpus = cpus, .memory = limits.max_memory > 0 ? limits.max_memory : reserved, .time = limits.max_time};
 }
 
 // `4*a:b:b`

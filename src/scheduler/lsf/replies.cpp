@@ -98,8 +98,10 @@ std::string_view between(std::string_view text, std::string_view before, std::st
     return text.substr(0, text.find(after));
 }
 
-std::string reservations_in(std::string_view request) {
-    return replaced(std::string(between(request, "rusage[", "]")), ":", ",");
+Reserved reserved_in(std::string_view request, std::string_view resource) {
+    const auto list = replaced(std::string(between(request, "rusage[", "]")), ":", ",");
+    const auto value = listed_value(list, resource);
+    return {std::string(value.substr(0, value.find('/'))), value.ends_with("/task")};
 }
 
 std::vector<Job> read_bjobs(std::string_view text) {

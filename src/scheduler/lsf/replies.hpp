@@ -19,8 +19,12 @@ Submission read_bsub(const CommandResult& result, std::uint32_t count);
 std::vector<HostShare> read_hosts(std::string_view text);
 
 std::string_view between(std::string_view text, std::string_view before, std::string_view after);
-// What `rusage[mem=4096.00:ngpus_physical=2.00]` holds, as `listed_value` takes it.
-std::string reservations_in(std::string_view request);
+struct Reserved {
+    std::string amount;
+    bool is_per_task = false;
+};
+// Of a resource in `rusage[mem=4096.00/task:ngpus_physical=2.00]`.
+Reserved reserved_in(std::string_view request, std::string_view resource);
 // What follows each line that begins with `start`, up to the next.
 std::vector<std::string_view> sections_of(std::string_view text, std::string_view start);
 void read_limits(std::string_view names, std::string_view values, Queue& queue);

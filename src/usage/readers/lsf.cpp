@@ -64,13 +64,9 @@ JobState ending_by_reason(std::int64_t reason) {
 }
 
 void read_reservation(std::string_view request, EndedJob& job) {
-    const auto list = lsf::reservations_in(request);
-    const auto value = [&](std::string_view key) {
-        return listed_value(list, key).substr(0, listed_value(list, key).find('/'));
-    };
-    if (const auto memory = read_size(value("mem"), kMiB)) job.memory_asked = *memory;
+    if (const auto memory = read_size(lsf::reserved_in(request, "mem").amount, kMiB)) job.memory_asked = *memory;
     for (const auto* key : {"ngpus_physical", "ngpus_excl_p", "ngpus_shared"})
-        job.gpus = std::max(job.gpus, whole_part_of(value(key)).value_or(0));
+        job.gpus = std::max(job.gpus, whole_part_of(lsf::reserved_in(request, key).amount).value_or(0));
 }
 
 class LsfLogReader final : public RecordReader {
