@@ -53,14 +53,17 @@ std::string view_of_run(const std::string& part, const Registration& run, const 
 }  // namespace
 
 int view_command(const Arguments& arguments) {
-    const auto& what = arguments.operands.at(0);
+    const auto& operands = arguments.operands;
+    const auto what = operands.empty() ? "" : operands[0];
+    if (operands.size() != (what == "queue" || what == "site" || what == "runs" ? 1U : 2U))
+        throw bad_input("_view is for the dashboard's own use", "ferry web");
     if (what == "queue") {
         Link link(arguments.value("on").value_or("local"), "");
         print_data(to_json(link.ask(op::WholeQueue{link.setup()})));
     } else {
         print_data(what == "site"   ? view_of_site()
                    : what == "runs" ? view_of_runs(arguments)
-                                    : view_of_run(what, find_run(arguments.operands.at(1)), arguments));
+                                    : view_of_run(what, find_run(operands[1]), arguments));
     }
     return 0;
 }
