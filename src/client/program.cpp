@@ -6,6 +6,7 @@
 #include "service/wire.hpp"
 #include "util/hash.hpp"
 #include "util/platform.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {
@@ -67,9 +68,8 @@ Strings places_there(const Settings& settings) {
 std::string name_there(const std::string& program) { return "ferry-" + to_hex(hash_of_file(program)); }
 
 void install(const Connection& connection, const Settings& settings, const std::string& program,
-             std::optional<Seconds> deadline) {
+             const std::string& name, std::optional<Seconds> deadline) {
     const auto bytes = read_file(program);
-    const auto name = name_there(program);
     std::string complaints;
     for (const auto& place : places_there(settings)) {
         const auto session = Session::open(connection,
@@ -79,7 +79,7 @@ void install(const Connection& connection, const Settings& settings, const std::
         session->write(bytes);
         if (session->finish() == 0) return;
         if (!connection.is_open()) throw broken_connection(connection, session->errors());
-        complaints += quoted_tail(session->errors());
+        complaints += quotation_of(session->errors());
     }
     const auto& cluster = connection.destination().name;
     throw Error(Blame::cluster,
@@ -99,19 +99,22 @@ std::string check_machine(const Connection& connection, const Settings& settings
 
 std::unique_ptr<Session> start_server(const Connection& connection, const Settings& settings,
                                       const std::string& machine, std::optional<Seconds> deadline) {
-    const auto start = [&](const std::string& program) {
+    const auto start = [&](const std::string& name) {
         return Session::open(
             connection,
-            fmt::format("name={} command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name_there(program), kServeCommand,
+            fmt::format("name={} command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name, kServeCommand,
                         join(places_there(settings), " "), greeting("\"$1\""), without_comments(kServeScript)),
             deadline);
     };
-    auto session = start(program_for(machine, connection, settings));
+    const auto expected = program_for(machine, connection, settings);
+    auto name = name_there(expected);
+    auto session = start(name);
     if (session->greeted_with() == "ready") return session;
     const auto program = program_for(session->greeted_with(), connection, settings);
+    if (program != expected) name = name_there(program);
     session.reset();
-    install(connection, settings, program, deadline);
-    return start(program);
+    install(connection, settings, program, name, deadline);
+    return start(name);
 }
 
 }  // namespace ferry

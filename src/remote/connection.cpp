@@ -16,6 +16,7 @@
 #include "util/hash.hpp"
 #include "util/platform.hpp"
 #include "util/process.hpp"
+#include "util/quotation.hpp"
 #include "util/signals.hpp"
 
 namespace ferry {
@@ -55,15 +56,12 @@ File own_terminal() {
 bool has_askpass() { return !variable("SSH_ASKPASS").empty() && variable("SSH_ASKPASS_REQUIRE") != "never"; }
 
 std::string complaints_in(std::string_view log) {
-    auto lines = lines_of(log);
-    std::erase_if(lines, [](auto line) {
-        return trim(line).empty() || starts_with_any(line, {"Authenticated ", "Transferred:", "Bytes per", "OpenSSH_"});
-    });
     std::string text;
-    for (auto i = lines.size() - std::min(lines.size(), kLinesShown); i < lines.size(); ++i) {
-        text.append("\n| ").append(trim(lines[i]));
+    for (const auto line : lines_of(log)) {
+        if (!starts_with_any(line, {"Authenticated ", "Transferred:", "Bytes per", "OpenSSH_"}))
+            text.append(line).append("\n");
     }
-    return text;
+    return quotation_of(text, kLinesShown);
 }
 
 bool is_network_fault(std::string_view log) {

@@ -12,6 +12,7 @@
 #include "util/hash.hpp"
 #include "util/platform.hpp"
 #include "util/process.hpp"
+#include "util/quotation.hpp"
 #include "util/signals.hpp"
 
 namespace ferry {
@@ -23,15 +24,6 @@ constexpr Seconds kGraceAfterInterrupt = 3;
 constexpr std::size_t kErrorsKept = 2 * kKiB;
 
 }  // namespace
-
-std::string quoted_tail(std::string_view errors) {
-    std::string text;
-    const auto lines = lines_of(trim(errors));
-    for (auto i = lines.size() - std::min<std::size_t>(lines.size(), 4); i < lines.size(); ++i) {
-        text.append("\n| ").append(trim(lines[i]));
-    }
-    return text;
-}
 
 std::string greeting(std::string_view word) { return fmt::format("printf '\\n{}%s\\n' {}", kMark.substr(1), word); }
 
@@ -61,7 +53,7 @@ Unreachable broken_connection(const Connection& connection, std::string_view err
     }
     real_clock().sleep(0.1);  // a master that is ending closes its sessions before its socket
     if (!connection.is_open()) return {"the connection to " + name + " was lost", "ferry login " + name, true};
-    return {fmt::format("ferry's command on {} ended early{}", name, quoted_tail(errors)), "ferry doctor " + name,
+    return {fmt::format("ferry's command on {} ended early{}", name, quotation_of(errors)), "ferry doctor " + name,
             true};
 }
 

@@ -21,8 +21,6 @@ bool is_refused_session(std::string_view errors);
 // Waits a little longer each time. False when it is time to give up.
 bool wait_for_turn(const Connection& connection, unsigned attempt, std::optional<Seconds> deadline = {});
 
-// Its last lines, to end a message with.
-std::string quoted_tail(std::string_view errors);
 Unreachable broken_connection(const Connection& connection, std::string_view errors);
 
 class Session {

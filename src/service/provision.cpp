@@ -10,8 +10,10 @@
 #include "software/container.hpp"
 #include "software/python.hpp"
 #include "software/r_script.hpp"
+#include "software/support.hpp"
 #include "software/task_variables.hpp"
 #include "util/hash.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {

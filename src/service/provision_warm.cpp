@@ -3,6 +3,7 @@
 #include "model/sweep.hpp"
 #include "service/binaries.hpp"
 #include "service/provision.hpp"
+#include "software/support.hpp"
 #include "software/task_variables.hpp"
 #include "software/warm_r.hpp"
 #include "util/hash.hpp"

@@ -9,6 +9,7 @@
 #include "service/places.hpp"
 #include "service/slips.hpp"
 #include "service/watch.hpp"
+#include "software/support.hpp"
 #include "store/notebook_address.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"

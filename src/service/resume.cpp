@@ -7,6 +7,7 @@
 #include "plan/tunables.hpp"
 #include "repair/open_run.hpp"
 #include "service/binaries.hpp"
+#include "software/support.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 

@@ -8,6 +8,7 @@
 #include "service/binaries.hpp"
 #include "service/control.hpp"
 #include "service/trials.hpp"
+#include "software/support.hpp"
 #include "util/process.hpp"
 #include "util/pseudo_terminal.hpp"
 #include "util/signals.hpp"

@@ -12,6 +12,7 @@
 #include "service/precedents.hpp"
 #include "service/sessions.hpp"
 #include "service/trials.hpp"
+#include "software/support.hpp"
 #include "util/error.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"

@@ -4,6 +4,7 @@
 
 #include "util/file.hpp"
 #include "util/hash.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 

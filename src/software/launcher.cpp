@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include "software/embedded.hpp"
 #include "util/encoding.hpp"
 #include "util/file.hpp"
 #include "util/units.hpp"
@@ -15,7 +14,6 @@ namespace ferry {
 namespace {
 
 constexpr Bytes kHeadSize = 64 * kKiB;
-constexpr std::string_view kSupport = "{support}";
 
 bool has_ending(const Launcher& launcher, const std::string& path) {
     const auto name = lowercase(base_name(path));
@@ -56,7 +54,7 @@ void check_script(const ScriptFile& script, std::string_view head, const std::st
 
 // A return further down may be data, as in an installer with an archive at its end.
 bool needs_plain_copy(std::string_view bytes, bool is_job_script) {
-    if (starts_with_any(bytes, {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"})) return true;
+    if (starts_with_any(bytes, {kUtf8Mark, kLittleEndianMark, kBigEndianMark})) return true;
     const auto first_line = bytes.substr(0, bytes.find('\n'));
     return first_line.ends_with('\r') || (first_line == bytes && contains(bytes, "\r")) ||
            (is_job_script && contains(bytes, "\r\n"));
@@ -203,28 +201,6 @@ Launch plan_launch(const std::string& word, const std::string& folder, const Lau
         }
     }
     throw finder.why_missing(fitting[0]);
-}
-
-Strings with_support(Strings words, const std::string& folder) {
-    for (auto& word : words) {
-        if (const auto at = word.find(kSupport); at != std::string::npos) word.replace(at, kSupport.size(), folder);
-    }
-    return words;
-}
-
-void write_helpers(const std::string& folder, const Terms& terms) {
-    if (terms.spread.ranks > 0) write_program(folder + "/bin/reach", embedded_file("launch/reach.sh"));
-    if (terms.spread.ranks > 0) write_support({folder + "/mpi.R"}, folder);
-    if (terms.job_script && terms.job_script->dialect == "slurm")
-        write_program(folder + "/bin/srun", embedded_file("launch/srun.sh"));
-}
-
-void write_support(const Strings& words, const std::string& folder) {
-    make_folders(folder);
-    for (const auto& word : with_support(words, folder)) {
-        const auto text = embedded_file("launch/" + base_name(word));
-        if (parent_of(word) == folder && !text.empty()) replace_file(word, text);
-    }
 }
 
 }  // namespace ferry

@@ -78,11 +78,4 @@ Launch plan_launch(const std::string& word, const std::string& folder, const Lau
                    const ProgramFinder& finder, const std::optional<ScriptFile>& sent = {},
                    const std::optional<std::string>& job_shell = {});
 
-// Puts the path of `folder` for {support}.
-Strings with_support(Strings words, const std::string& folder);
-// Writes there the built-in files that these words name.
-void write_support(const Strings& words, const std::string& folder);
-// And what a task of several ranks, or a job script, expects to find.
-void write_helpers(const std::string& folder, const Terms& terms);
-
 }  // namespace ferry

@@ -7,6 +7,7 @@
 #include "software/versions.hpp"
 #include "util/file.hpp"
 #include "util/platform.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {

@@ -14,6 +14,7 @@
 #include "software/task_variables.hpp"
 #include "util/hash.hpp"
 #include "util/platform.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {

@@ -5,6 +5,7 @@
 #include "software/r_script.hpp"
 #include "software/system_libraries.hpp"
 #include "software/versions.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {

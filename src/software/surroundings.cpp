@@ -1,7 +1,5 @@
 #include "software/surroundings.hpp"
 
-#include <algorithm>
-
 #include "software/embedded.hpp"
 #include "util/file.hpp"
 #include "util/hash.hpp"
@@ -10,7 +8,6 @@ namespace ferry {
 namespace {
 
 constexpr std::string_view kVariablesFollow{"\0ferry-variables\0", 17};
-constexpr std::size_t kLongestLine = 200;
 
 }  // namespace
 
@@ -70,17 +67,6 @@ Records run_r(const RProgram& program, const Surroundings& surroundings, const M
     auto answer = Records::parse(result.output);
     if (!answer.has("finished")) answer.add("failure", {result.timed_out ? "R did not end in time" : result.errors});
     return answer;
-}
-
-std::string quotation_of(std::string_view text, std::size_t most_lines) {
-    auto lines = lines_of(text);
-    std::erase_if(lines, [](auto line) { return trim(line).empty(); });
-    lines.erase(std::ranges::unique(lines).begin(), lines.end());
-    std::string quoted;
-    for (auto i = lines.size() - std::min(lines.size(), most_lines); i < lines.size(); ++i) {
-        quoted.append("\n| ").append(printable(trim(lines[i]).substr(0, kLongestLine)));
-    }
-    return quoted;
 }
 
 void prepend_to_path(Environment& environment, const std::string& folder) {

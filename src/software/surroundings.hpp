@@ -41,8 +41,6 @@ struct RProgram {
 // With `failure` and R's last words if it did not end well. Each has `r_version`, of the R that ran it.
 Records run_r(const RProgram& program, const Surroundings& surroundings, const Memory& memory);
 
-// The last lines of what a program said, each marked as a quotation.
-std::string quotation_of(std::string_view text, std::size_t most_lines = 6);
 void prepend_to_path(Environment& environment, const std::string& folder);
 
 }  // namespace ferry

@@ -6,6 +6,7 @@
 
 #include "software/versions.hpp"
 #include "util/file.hpp"
+#include "util/quotation.hpp"
 
 namespace ferry {
 namespace {

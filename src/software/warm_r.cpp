@@ -10,8 +10,9 @@
 #include <cstring>
 
 #include "software/embedded.hpp"
-#include "software/launcher.hpp"
+#include "software/support.hpp"
 #include "util/clock.hpp"
+#include "util/error.hpp"
 #include "util/platform.hpp"
 #include "util/process.hpp"
 

@@ -12,7 +12,6 @@ namespace ferry {
 namespace {
 
 constexpr std::size_t kMagicLength = 4;
-constexpr std::string_view kMark = "\xef\xbb\xbf";
 
 void refuse_other_packings(std::string_view head) {
     constexpr std::pair<std::string_view, const char*> kPackings[] = {{"\xfd"
@@ -48,9 +47,9 @@ void LineStream::decode(std::string_view bytes) {
     undecoded_ += bytes;
     if (encoding_ == Encoding::unseen) {
         if (undecoded_.size() < 2) return;
-        encoding_ = undecoded_.starts_with("\xff\xfe")   ? Encoding::little_endian
-                    : undecoded_.starts_with("\xfe\xff") ? Encoding::big_endian
-                                                         : Encoding::bytes;
+        encoding_ = undecoded_.starts_with(kLittleEndianMark) ? Encoding::little_endian
+                    : undecoded_.starts_with(kBigEndianMark)  ? Encoding::big_endian
+                                                              : Encoding::bytes;
         if (encoding_ == Encoding::bytes) return cut(std::exchange(undecoded_, {}));
     }
     cut(take_utf16(undecoded_, encoding_ == Encoding::big_endian, "it"));
@@ -81,7 +80,7 @@ void LineStream::cut(std::string_view text) {
 }
 
 void LineStream::give(std::string_view line, LineEnd end) {
-    if (line.starts_with(kMark)) line.remove_prefix(kMark.size());
+    if (line.starts_with(kUtf8Mark)) line.remove_prefix(kUtf8Mark.size());
     if (line.ends_with('\r') && end == LineEnd::none) end = LineEnd::newline;
     while (line.ends_with('\r')) line.remove_suffix(1);
     take_(line, line.size() > kLongestLogLine ? LineEnd::too_long : end);

@@ -15,7 +15,7 @@ namespace {
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }
 
-bool is_utf16(std::string_view bytes) { return starts_with_any(bytes, {"\xff\xfe", "\xfe\xff"}); }
+bool is_utf16(std::string_view bytes) { return starts_with_any(bytes, {kLittleEndianMark, kBigEndianMark}); }
 
 Error not_text(const std::string& name) {
     return bad_input(fmt::format("{} is not a text file", name), "save it as CSV or plain text, in UTF-8");
@@ -82,14 +82,14 @@ std::string take_utf16(std::string& bytes, bool big_endian, const std::string& n
 std::string as_utf8(std::string_view bytes) { return is_utf8(bytes) ? std::string(bytes) : from_windows_1252(bytes); }
 
 std::string without_byte_order_mark(std::string bytes, const std::string& name) {
-    if (is_utf16(bytes)) bytes = take_utf16(bytes, bytes[0] == '\xfe', name);
-    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    if (is_utf16(bytes)) bytes = take_utf16(bytes, bytes.starts_with(kBigEndianMark), name);
+    if (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
     return bytes;
 }
 
 std::string decode_text(std::string bytes, const std::string& name) {
     if (is_utf16(bytes)) {
-        auto text = take_utf16(bytes, bytes[0] == '\xfe', name);
+        auto text = take_utf16(bytes, bytes.starts_with(kBigEndianMark), name);
         if (!bytes.empty()) throw not_text(name);
         bytes = std::move(text);
     }

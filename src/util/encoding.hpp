@@ -17,6 +17,10 @@ std::string_view cut_to_width(std::string_view text, std::size_t width);
 // Printable, and cut to this width with dots.
 std::string shortened(std::string_view text, std::size_t width);
 
+constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+constexpr std::string_view kLittleEndianMark = "\xff\xfe";
+constexpr std::string_view kBigEndianMark = "\xfe\xff";
+
 // Takes the whole characters from the front of UTF-16, and gives them in UTF-8. Throws, naming the file, for bad ones.
 std::string take_utf16(std::string& bytes, bool big_endian, const std::string& name);
 // With UTF-16 turned into UTF-8, less half a character at its end. Other bytes stay as they are.

@@ -1,5 +1,7 @@
 #include "scheduler/scripts/lines.hpp"
 
+#include "util/encoding.hpp"
+
 namespace ferry::scripts {
 namespace {
 
@@ -37,7 +39,7 @@ Strings words_before_comment(const Line& line) {
 }  // namespace
 
 std::vector<Line> directive_lines(std::string_view text) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
     std::vector<Line> lines;
     std::size_t number = 0;
     bool is_late = false;
