@@ -9,6 +9,16 @@ pytest_plugins = ["harness.browser"]
 LOG = "[role=log]"
 DIALOG = "[role=dialog]"
 GATE = "gate() { until [ -e $1 ]; do sleep 0.1; done; }\n"
+# Has the server seem to list its first worker once in each of these states, which `local` cannot reach.
+WORKERS_IN_STATES = """
+const real = fetch, states = arguments[0]
+window.fetch = async (path, options) => {
+    const response = await real(path, options)
+    if (!path.includes("/workers") || response.status !== 200) return response
+    const {now, workers} = await response.json()
+    return Response.json({now, workers: states.map(state => ({...workers[0], state}))})
+}
+"""
 
 
 def test_a_run_appears_and_advances_without_a_reload(ferry, dashboard, page):
@@ -137,6 +147,19 @@ def test_cancel_asks_first_and_resume_runs_the_rest(ferry, dashboard, page):
     assert ferry.status()["tasks"] == counts(done=3)
     assert "attempt 1" not in page.await_text("attempt 2", LOG)
     page.await_figures("Memory", Asked="600M")
+
+
+def test_a_worker_that_the_scheduler_took_back_looks_neither_cancelled_nor_failed(ferry, dashboard, page):
+    states = ["requeued", "preempted", "cancelled", "node_failed", "completed"]
+    ferry.run("--name", "eventful", "--", "true")
+    page.enter(dashboard())
+    page.js(WORKERS_IN_STATES, states)
+    page.click("eventful")
+    page.click("Show as a table")
+    page.await_column("Workers", "State", ["Requeued", "Preempted", "Cancelled", "Node failed", "Completed"])
+    marks = [page.element(f"td [data-state={state}] path").get_attribute("d") for state in states]
+    assert marks[0] == marks[1] and len(set(marks)) == 4
+    page.await_text("Requeued or preempted", labelled("Workers"))
 
 
 def test_a_run_that_does_not_exist_is_an_error_with_a_way_out(dashboard, page):

@@ -29,6 +29,7 @@ export function chartTheme(scheme: keyof typeof INKS) {
 export const DECALS = {
   hatched: { color: "#ffffff88", dashArrayX: [1, 0], dashArrayY: [2, 3], rotation: Math.PI / 4 },
   barred: { color: "#ffffff88", dashArrayX: [1, 0], dashArrayY: [2, 3], rotation: Math.PI / 2 },
+  lined: { color: "#ffffff88", dashArrayX: [1, 0], dashArrayY: [2, 3] },
   dotted: { color: "#ffffff88", symbol: "circle", dashArrayX: [2, 3], dashArrayY: [2, 3] },
 } satisfies Record<Pattern, object>;
 

@@ -5,16 +5,17 @@ import type { ChartOption } from "../charts/Chart";
 import { DECALS, timeStep } from "../charts/chartTheme";
 import { span } from "../text/format";
 import type { Fill } from "../ui/Bar";
-import { kindOf, LOOKS } from "../ui/states";
+import { INTERRUPTED, lookOf, LOOKS } from "../ui/states";
 
 const QUEUED: Fill = { ...LOOKS.waiting, label: "In the queue" };
 const WORK = [
-  { ...LOOKS.running, label: "Running", kinds: ["running", "waiting"] },
-  { ...LOOKS.done, label: "Completed", kinds: ["done"] },
-  { ...LOOKS.failed, label: "Died", kinds: ["failed"] },
-  { ...LOOKS.cancelled, label: "Stopped", kinds: ["cancelled"] },
+  { look: LOOKS.running, label: "Running" },
+  { look: LOOKS.done, label: "Completed" },
+  { look: LOOKS.failed, label: "Died" },
+  { look: INTERRUPTED, label: "Requeued or preempted" },
+  { look: LOOKS.cancelled, label: "Stopped" },
 ];
-export const TIMELINE_FILLS: Fill[] = [QUEUED, ...WORK];
+export const TIMELINE_FILLS: Fill[] = [QUEUED, ...WORK.map(({ look, label }) => ({ ...look, label }))];
 
 export function waitOf(worker: Worker, now: number): number {
   return Math.max((worker.started ?? worker.ended ?? now) - worker.submitted, 0);
@@ -35,7 +36,7 @@ function evenSample(workers: Worker[], most: number): Worker[] {
 /** All of them, or else a sample in which those that died have up to half of the rows. */
 export function workersToDraw(workers: Worker[]): Worker[] {
   if (workers.length <= MOST_ROWS) return workers;
-  const hasDied = (worker: Worker) => kindOf(worker.state) === "failed";
+  const hasDied = (worker: Worker) => lookOf(worker.state) === LOOKS.failed;
   const died = evenSample(workers.filter(hasDied), MOST_ROWS / 2);
   const others = evenSample(
     workers.filter((worker) => !hasDied(worker)),
@@ -74,8 +75,8 @@ export function timelineOf({ workers, now }: Workers): ChartOption {
     series: [
       layer({ colour: "transparent" }, (worker) => worker.submitted - origin),
       layer(QUEUED, (worker) => waitOf(worker, now)),
-      ...WORK.map((fill) => ({
-        ...layer(fill, (worker) => (fill.kinds.includes(kindOf(worker.state)) ? workOf(worker, now) : null)),
+      ...WORK.map(({ look }) => ({
+        ...layer(look, (worker) => (lookOf(worker.state) === look ? workOf(worker, now) : null)),
         barMinHeight: 2,
       })),
     ],

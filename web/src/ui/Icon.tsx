@@ -6,6 +6,7 @@ export const STROKES = {
   dash: "M4.8 8h6.4",
   clock: "M8 4.5V8l2.6 1.6",
   pause: "M6.2 5v6M9.8 5v6",
+  again: "M4.5 4v3h3M4.6 7A3.6 3.6 0 1 1 5.2 10.4",
   runs: "M2 3l3 2-3 2zM8 5h6M2 10.5h12M2 13.5h8",
   clusters: "M2 2.5h12v4.5H2zM2 9h12v4.5H2zM4.5 4.8h.5M4.5 11.3h.5",
   share: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v6l4.2 4.2",

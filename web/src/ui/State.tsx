@@ -1,11 +1,10 @@
 import { Center, Group, Text } from "@mantine/core";
 import { capitalized } from "../text/format";
 import { Icon } from "./Icon";
-import { kindOf, LOOKS, stateInWords } from "./states";
+import { lookOf, LOOKS, stateInWords } from "./states";
 
 export function StateMark({ state }: { state: string }) {
-  const kind = kindOf(state);
-  const { colour, glyph } = LOOKS[kind];
+  const look = lookOf(state);
   return (
     <Center
       component="span"
@@ -13,10 +12,10 @@ export function StateMark({ state }: { state: string }) {
       h={18}
       flex="none"
       bdrs={5}
-      bg={colour}
-      c={kind === "waiting" ? undefined : "white"}
+      bg={look.colour}
+      c={look === LOOKS.waiting ? undefined : "white"}
     >
-      <Icon name={state === "held" ? "pause" : glyph} />
+      <Icon name={state === "held" ? "pause" : look.glyph} />
     </Center>
   );
 }

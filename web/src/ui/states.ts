@@ -2,7 +2,7 @@
 import type { TaskState } from "../api/runs";
 import type { IconName } from "./Icon";
 
-export type Pattern = "hatched" | "dotted" | "barred";
+export type Pattern = "hatched" | "dotted" | "barred" | "lined";
 
 export interface Look {
   colour: string;
@@ -22,6 +22,9 @@ export const LOOKS: Record<TaskState, Look> = {
   waiting: { colour: FAINT, glyph: "clock" },
 };
 
+/** A job that the scheduler took back. Nobody cancelled it, nothing failed, and its tasks run again. */
+export const INTERRUPTED: Look = { colour: "#8465c4", glyph: "again", pattern: "lined" };
+
 const KINDS: Record<string, TaskState> = {
   done: "done",
   completed: "done",
@@ -30,14 +33,16 @@ const KINDS: Record<string, TaskState> = {
   waiting: "waiting",
   held: "waiting",
   cancelled: "cancelled",
-  preempted: "cancelled",
-  requeued: "cancelled",
   gone: "cancelled",
 };
 
 /** A job has more states than a task, and most of them are ways to fail. */
 export function kindOf(state: string): TaskState {
   return KINDS[state] ?? "failed";
+}
+
+export function lookOf(state: string): Look {
+  return state === "requeued" || state === "preempted" ? INTERRUPTED : LOOKS[kindOf(state)];
 }
 
 export function stateInWords(state: string): string {
