@@ -9,8 +9,8 @@ text_of <- function(code) {
 # Of the frames around code, only the variables that it uses: the others may differ in every session.
 enclosed_by <- function(names, where) {
   values <- lapply(names, function(name) {
-    home <- home_of(name, where, "any")
-    if (!is.null(home) && !is_shared_environment(home) && !is_on_search_path(home)) named_value(name, home)
+    home <- frame_holding(name, where)
+    if (!is.null(home)) named_value(name, home)
   })
   unlist(values, recursive = FALSE)
 }

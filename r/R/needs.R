@@ -30,25 +30,7 @@ is_first_sight <- function(needs, thing, home = thing) {
 
 add_names <- function(needs, kind, names) assign(kind, union(needs[[kind]], names), needs)
 
-# One that is sent by name, and not by value.
-is_shared_environment <- function(where) {
-  identical(where, globalenv()) || identical(where, baseenv()) || identical(where, emptyenv()) ||
-    isNamespace(where) || startsWith(environmentName(where), "package:")
-}
-
 is_unseen_environment <- function(needs, where) !is_shared_environment(where) && is_first_sight(needs, where)
-
-home_of <- function(name, where, mode) {
-  while (!identical(where, emptyenv())) {
-    if (exists(name, where, mode = mode, inherits = FALSE)) return(where)
-    where <- parent.env(where)
-  }
-  NULL
-}
-
-is_on_search_path <- function(where) {
-  any(vapply(seq_along(search()), function(place) identical(where, as.environment(place)), TRUE))
-}
 
 need_variable <- function(needs, name, home) {
   label <- environmentName(home)
@@ -57,12 +39,6 @@ need_variable <- function(needs, name, home) {
   kind <- if (is_on_search_path(home)) "globals" else "locals"
   is_known <- kind == "globals" && name %in% names(needs$globals)
   if (!is_known && is_first_sight(needs, name, home)) take_variable(needs, name, home, kind)
-}
-
-# This forces an argument, whose promise could not be kept elsewhere. One that is missing may go unused.
-named_value <- function(name, home) {
-  value <- function() if (name == "...") eval(quote(list(...)), home) else get(name, home)
-  tryCatch(structure(list(value()), names = name), error = function(error) NULL)
 }
 
 take_variable <- function(needs, name, home, kind) {
@@ -149,13 +125,6 @@ need_parts <- function(needs, parts) {
   for (part in utils::head(parts, longest_list_searched)) {
     if (!missing(part) && (!is.atomic(part) || is.object(part))) need_value(needs, part)
   }
-}
-
-# Without running an active binding.
-contents_of <- function(where) {
-  names <- sort(ls(where, all.names = TRUE, sorted = FALSE), method = "radix")
-  names <- names[!vapply(names, bindingIsActive, TRUE, where)]
-  sapply(names, function(name) tryCatch(get(name, where), error = function(error) NULL), simplify = FALSE)
 }
 
 # S3 methods and S4 classes that were defined in the session.
