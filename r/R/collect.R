@@ -22,9 +22,9 @@ counts_of <- function(states) {
 await <- function(collector, progress) {
   bar <- new_progress(progress)
   on.exit(clear_progress(bar))
-  began <- proc.time()[[3L]]
+  began <- seconds_now()
   while (!collector$is_over) {
-    look(collector, patience = min(5, 0.25 + (proc.time()[[3L]] - began) / 20))
+    look(collector, patience = min(5, 0.25 + (seconds_now() - began) / 20))
     if (length(collector$said) > 0L) {
       clear_progress(bar)
       relay(collector, match(pending, collector$states, length(collector$states) + 1L) - 1L)

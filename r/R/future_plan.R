@@ -23,7 +23,7 @@ plan_settings <- function(tweaks) {
   check_text(given$on, "on")
   linger <- if (inherits(given$linger, "difftime")) as.numeric(given$linger, units = "secs") else given$linger
   if (!is.numeric(linger) || length(linger) != 1L || !isTRUE(linger >= 1 && is.finite(linger))) {
-    fail("`linger` must be a number of seconds, 1 or more.", class = "ferry_bad_input")
+    refuse("`linger` must be a number of seconds, 1 or more.")
   }
   workers <- workers_of(given$on, workers)
   list(workers = workers, place = placement(given$on, workers, NULL, given$resources), linger = linger,

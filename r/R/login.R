@@ -33,7 +33,7 @@ ferry_login <- function(cluster, ask = NULL) {
                  shQuote(place("status"))), wait = FALSE)
   answer_prompts(place("prompt"), answers, ask, function() file.exists(place("status")))
   if (readLines(place("status")) != "0") {
-    fail(sub("^error: ", "", paste(readLines(place("said")), collapse = "\n")), class = "ferry_cluster_error")
+    fail(message_of(readLines(place("said"))), class = "ferry_cluster_error")
   }
   invisible(cluster)
 }

@@ -10,6 +10,15 @@ script_resource_names <- c(resource_names, "ranks", "nodes", "spawn", "with", "c
 # As the settings files spell them.
 plurals <- c(options = "option", modules = "module")
 
+digits_of <- function(number) {
+  format(number, scientific = FALSE, trim = TRUE, digits = 15L, decimal.mark = ".")
+}
+
+cells_of <- function(values) {
+  text <- if (is.numeric(values)) vapply(values, digits_of, "") else as.character(values)
+  ifelse(is.na(text), "NA", text)
+}
+
 plain_value <- function(value) {
   if (is.list(value) && "id" %in% names(value) && is.object(value)) return(value$id) # a run, or its status
   if (inherits(value, "difftime")) return(paste0(digits_of(ceiling(as.numeric(value, units = "secs"))), "s"))

@@ -5,8 +5,6 @@ new_pool <- function(fun, place, linger) {
   list2env(list(fun = fun, place = place, linger = linger, collector = NULL, packages = character()))
 }
 
-seconds_now <- function() proc.time()[[3L]]
-
 # TRUE if it holds a pointer.
 write_call <- function(folder, task, value) {
   chunk <- list(before = task - 1, size = 1L, columns = list(list(value)))

@@ -3,14 +3,14 @@
 # RStudio and cron do not read a shell's start-up files, so their PATH often lacks these.
 usual_folders <- function() c("~/.local/bin", "~/bin", "/usr/local/bin", "/usr/bin")
 
-program_folders <- function() c(strsplit(Sys.getenv("PATH"), ":")[[1L]], path.expand(usual_folders()))
+path_folders <- function() strsplit(Sys.getenv("PATH"), ":")[[1L]]
 
 ferry_program <- function() {
   named <- Sys.getenv("FERRY_BIN")
   if (nzchar(named) && (file.access(named, 1L) != 0L || dir.exists(named))) {
     fail("FERRY_BIN is ", named, ", which is no program.\nSet it to the ferry program's path, or unset it.")
   }
-  places <- if (nzchar(named)) named else file.path(program_folders(), "ferry")
+  places <- if (nzchar(named)) named else file.path(c(path_folders(), path.expand(usual_folders())), "ferry")
   found <- places[file.access(places, 1L) == 0L & !dir.exists(places)]
   if (length(found) == 0L) {
     fail("The ferry program is not installed: it is not on PATH, nor in ", toString(usual_folders()), ".\n",
@@ -75,6 +75,8 @@ remedy_for <- function(words, complaint) {
   }
 }
 
+seconds_now <- function() proc.time()[[3L]]
+
 run_with_remedies <- function(words, hear) {
   remedies <- 0L
   repeat {
@@ -88,12 +90,14 @@ run_with_remedies <- function(words, hear) {
   }
 }
 
+message_of <- function(complaint) sub("^error: ", "", paste(complaint, collapse = "\n"))
+
 # Gives the command's JSON. A status among `allowed` is no error.
 ask_program <- function(command, words = character(), allowed = 0L, hear = message) {
   reply <- run_with_remedies(c(command, "--json", words), hear)
   if (reply$status == 130L) pass_on_interrupt()
   if (!reply$status %in% allowed) {
-    text <- sub("^error: ", "", paste(reply$complaint, collapse = "\n"))
+    text <- message_of(reply$complaint)
     fail(if (nzchar(text)) text else paste("ferry exited with status", reply$status),
          class = if (reply$status == 2L) "ferry_bad_input" else "ferry_cluster_error")
   }
@@ -119,8 +123,4 @@ with_way_back <- function(id, how, waiting) {
            class = "ferry_cluster_error", data = list(run = id))
     }
   )
-}
-
-digits_of <- function(number) {
-  format(number, scientific = FALSE, trim = TRUE, digits = 15L, decimal.mark = ".")
 }

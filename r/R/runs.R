@@ -77,60 +77,17 @@ ferry_wait <- function(run, .progress = NULL) {
   status <- ask_program("status", c("--", reference_to(run)))
   bar <- new_progress(.progress)
   on.exit(clear_progress(bar))
-  began <- proc.time()[[3L]]
+  began <- seconds_now()
   with_way_back(status$id, "ferry_wait", {
     while (status$state %in% c("waiting", "running") && !isTRUE(status$stale)) {
       show_progress(bar, status, status$tasks)
-      Sys.sleep(min(5, 0.1 + (proc.time()[[3L]] - began) / 10))
+      Sys.sleep(min(5, 0.1 + (seconds_now() - began) / 10))
       status <- ask_program("status", reference_to(status))
     }
     clear_progress(bar)
     status <- ask_program("wait", reference_to(status), allowed = 0:1)
   })
   complaint <- attr(status, "complaint")
-  if (!is.null(complaint)) warning(sub("^error: ", "", paste(complaint, collapse = "\n")), call. = FALSE)
+  if (!is.null(complaint)) warning(message_of(complaint), call. = FALSE)
   status_frame(list(status))
-}
-
-ferry_run <- function(script, args = character(), each = list(), table = NULL, .on = NULL, .parallel = NULL,
-                      .seed = NULL, .name = NULL, .resources = list(), .wait = TRUE, .progress = NULL) {
-  check_text(if (is.null(script)) "" else script, "script")
-  check_flag(.wait, ".wait")
-  check_progress(.progress)
-  check_sweep(each, table)
-  place <- placement(.on, .parallel, .name)
-  resources <- checked_resources(.resources, script_resource_names)
-  status <- with_folder(function(folder) {
-    # As tables, so that no value is taken for a range, a list or a pattern.
-    tables <- c(lapply(seq_along(each), function(i) each[i]), if (is.data.frame(table)) list(table))
-    paths <- file.path(folder, sprintf("%d.csv", seq_along(tables)))
-    Map(write_table, tables, paths)
-    options <- list(on = place$on, name = place$name, rng_seed = checked_seed(.seed), detach = TRUE,
-                    table = c(paths, if (is.character(table)) path.expand(table)))
-    words <- c(option_words(c(options, place$resources, resources)), "--", path.expand(script),
-               cells_of(args))
-    ask_program("run", words, hear = function(line) if (!grepl("^  (follow|stop) it", line)) message(line))
-  })
-  if (.wait) ferry_wait(status$id, .progress) else status_frame(list(status))
-}
-
-check_sweep <- function(each, table) {
-  if (!is.list(each) && !is.null(each) || !has_all_names(each)) {
-    refuse("`each` is a list, and needs names, as in list(year = 1980:2017).")
-  }
-  for (name in names(each)[lengths(each) == 0L]) refuse("`each` has no values for `", name, "`.")
-  if (!is.null(table) && !is.data.frame(table) && !are_words(table)) {
-    refuse("`table` must be a data frame, or the path of a CSV or TSV file.")
-  }
-}
-
-cells_of <- function(values) {
-  text <- if (is.numeric(values)) vapply(values, digits_of, "") else as.character(values)
-  ifelse(is.na(text), "NA", text)
-}
-
-write_table <- function(columns, path) {
-  quoted <- function(text) paste0("\"", gsub("\"", "\"\"", enc2utf8(text), fixed = TRUE), "\"")
-  cells <- Map(function(name, values) quoted(c(name, cells_of(values))), names(columns), columns)
-  writeLines(do.call(paste, c(unname(cells), sep = ",")), path, useBytes = TRUE)
 }
