@@ -15,18 +15,12 @@ registerDoFerry <- function(.on = NULL, .parallel = NULL, .seed = NULL, .resourc
   })
 }
 
-# How many pieces others should cut their work into.
-workers_of <- function(on, parallel) {
-  if (is.null(on)) on <- getOption("ferry.on")
-  as.integer(c(parallel, if (seems_local(on)) max(1L, parallel::detectCores(), na.rm = TRUE) else 100L)[[1L]])
-}
-
 # Of the caller's frames it keeps only what the body uses, as foreach's other back ends do.
 used_locals <- function(fun, where, unwanted) {
   kept <- new.env(parent = topenv(where, NULL))
   for (name in setdiff(names_used(reading_of(new_needs(), fun), where), unwanted)) {
-    home <- home_of(name, where, "any")
-    if (is.null(home) || is_shared_environment(home) || is_on_search_path(home)) next
+    home <- frame_holding(name, where)
+    if (is.null(home)) next
     if (name == "...") eval(quote(list(...)), home)
     try(assign(name, get(name, home), kept), silent = TRUE)
   }
