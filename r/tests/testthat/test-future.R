@@ -31,7 +31,6 @@ pid_at <- function(gate) {
 }
 
 is_gone <- function(pid) eventually(function() !tools::pskill(pid, 0L))
-last_run <- function() max(0L, ferry_status()$id)
 
 in_new_session <- function(...) {
   script <- tempfile(fileext = ".R")
@@ -42,13 +41,13 @@ in_new_session <- function(...) {
 }
 
 test_that("a plan starts nothing, and refuses bad settings", {
-  before <- last_run()
+  before <- newest_run()
   local_plan(workers = function() 3, resources = list(mem = "1G"))
   expect_equal(future::nbrOfWorkers(), 3)
   expect_equal(future::nbrOfFreeWorkers(), 3)
   expect_equal(future::nbrOfWorkers(future::tweak(future::tweak(ferry, workers = 2), workers = 5)), 5)
   expect_output(suppressWarnings(print(future::plan())), "ferry")
-  expect_equal(last_run(), before)
+  expect_equal(newest_run(), before)
   expect_error(future::plan(ferry, workers = 0), "`workers`")
   expect_error(future::plan(ferry, linger = 0), "`linger`")
   expect_error(future::plan(ferry, resources = list(memory = "1G")), "Did you mean `mem`")
@@ -56,13 +55,13 @@ test_that("a plan starts nothing, and refuses bad settings", {
 
 test_that("futures share one run and its workers, and leave nothing for the next", {
   local_plan(workers = 2)
-  before <- last_run()
+  before <- newest_run()
   answers <- value(lapply(1:12, function(i) future(c(i, Sys.getpid()))))
   expect_equal(vapply(answers, `[[`, 0, 1L), 1:12)
   pids <- unique(vapply(answers, `[[`, 0, 2L))
   expect_lte(length(pids), 2L)
   expect_false(Sys.getpid() %in% pids)
-  expect_equal(last_run(), before + 1L)
+  expect_equal(newest_run(), before + 1L)
   value(lapply(1:4, function(i) future(assign("litter", 1, globalenv()))))
   expect_false(any(unlist(value(lapply(1:4, function(i) future(exists("litter")))))))
   expect_null(value(future(NULL)))
@@ -137,10 +136,7 @@ test_that("the rest of a nested plan applies inside a future", {
 test_that("a future follows the session's folder", {
   local_plan(workers = 1)
   value(future(1))
-  folder <- tempfile()
-  dir.create(folder)
-  before <- setwd(folder)
-  on.exit(setwd(before), add = TRUE)
+  local_folder()
   expect_equal(value(future(getwd())), getwd())
 })
 
@@ -166,7 +162,7 @@ test_that("idle workers give way to another run", {
 test_that("a run that is cancelled from outside fails its futures, and no later one", {
   local_plan(workers = 1)
   held <- held_future(tempfile())
-  suppressMessages(ferry_cancel(last_run()))
+  suppressMessages(ferry_cancel(newest_run()))
   expect_error(value(held), "cancelled", class = "ferry_unfinished")
   expect_equal(value(future(1)), 1)
 })
@@ -188,10 +184,10 @@ test_that("a script frees idle workers as it changes the plan, and as it ends", 
                          "for (i in 1:600) if (has_ended()) break else Sys.sleep(0.1)", "cat(has_ended())")
   expect_equal(said, "TRUE")
   expect_length(in_new_session("invisible(value(future(1)))"), 0L)
-  expect_true(eventually(function() ferry_status(last_run())$state == "done"))
+  expect_true(eventually(function() ferry_status(newest_run())$state == "done"))
   said <- in_new_session("f <- future(Sys.sleep(100))")
   expect_match(said[[1L]], "goes on")
-  suppressMessages(ferry_cancel(last_run()))
+  suppressMessages(ferry_cancel(newest_run()))
 })
 
 test_that("cancel() spares other futures, and stops the work when none is left", {

@@ -1,5 +1,7 @@
 skip_without_program()
 
+expect_refusal <- function(code, words) expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
+
 test_that("globals and helpers of helpers are found, however code names them", {
   at_prompt({
     offset <- 100
@@ -129,9 +131,6 @@ test_that("an object that cannot travel is named, and nothing is submitted", {
   })
   withr::defer(close(journal))
   before <- newest_run()
-  expect_refusal <- function(code, words) {
-    expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
-  }
   expect_refusal(ferry_lapply(1, direct), "`journal` is a connection")
   expect_refusal(ferry_lapply(1, indirect), "`settings$out$log` is a connection")
   expect_refusal(ferry_lapply(1, enclosing(pointer)), "`held` is a pointer")
@@ -221,9 +220,6 @@ test_that("compiled code, and a connection in an element's closure or in an attr
     logger <- function(held) function() held
   })
   withr::defer(close(journal))
-  expect_refusal <- function(code, words) {
-    expect_error(code, words, fixed = TRUE, class = "ferry_cannot_travel")
-  }
   expect_refusal(ferry_lapply(1, at_prompt(function(i) compiled())), "`compiled` calls code that was")
   expect_refusal(ferry_lapply(1, compiled), "`FUN` calls code that was")
   expect_refusal(ferry_lapply(list(logger(journal)), identity), "`held` is a connection")
