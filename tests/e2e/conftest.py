@@ -8,7 +8,10 @@ import pytest
 from harness import r_package
 from harness.accounting import Usage
 from harness.client import PROGRAM, Ferry
+from harness.laptop import Account
 from harness.repository import Repository
+from harness.schedulers.base import link_programs
+from harness.schedulers.here import SUBMITTERS
 from harness.testbed import Slurm
 
 
@@ -31,6 +34,12 @@ def ferry(tmp_path_factory):
     sandbox.configure("local", cores=4, memory="8G")
     yield sandbox
     sandbox.close()
+
+
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    """Takes the place of /usr/bin in PATH, and has no scheduler's commands."""
+    return link_programs(tmp_path_factory.mktemp("programs"), but=SUBMITTERS)
 
 
 @pytest.fixture
@@ -71,3 +80,10 @@ def testbed(request):
         cluster.testbed("down")
     if not request.session.testsfailed:
         shutil.rmtree(cluster.state)
+
+
+@pytest.fixture
+def alice(testbed):
+    account = Account(testbed)
+    yield account
+    account.close()

@@ -2,7 +2,8 @@
 import pytest
 
 from harness import tools
-from harness.modules import ModuleTree, link_all_but
+from harness.modules import R_PROGRAMS, ModuleTree
+from harness.schedulers.base import link_programs
 
 WHICH = 'cat(Sys.getenv("WHICH_R"))\n'
 CHAIN = ["StdEnv/2020", "gcc/9.3.0", "r/4.2.2"]
@@ -10,7 +11,7 @@ CHAIN = ["StdEnv/2020", "gcc/9.3.0", "r/4.2.2"]
 
 @pytest.fixture(scope="session")
 def programs_but_r(tmp_path_factory):
-    return link_all_but(tmp_path_factory.mktemp("programs"), "R", "Rscript", "r")
+    return link_programs(tmp_path_factory.mktemp("programs"), but=R_PROGRAMS)
 
 
 @pytest.fixture(params=["lmod", "environment-modules"])

@@ -2,14 +2,11 @@ import shutil
 
 import pytest
 
-from harness.schedulers.base import link_programs
+from harness.schedulers.by_name import cases_for, make_site
 from harness.schedulers.commands import COMMANDS
-from harness.schedulers.here import SUBMITTERS, Local, StoodIn
 from harness.schedulers.installed import Installed, setting
-from harness.schedulers.on_testbed import GridEngineSite, SlurmSite
 
 INSTALLED = setting("SCHEDULER")
-ON_TESTBED = {"slurm": SlurmSite, "gridengine": GridEngineSite}
 
 
 def pytest_generate_tests(metafunc):
@@ -21,7 +18,7 @@ def pytest_generate_tests(metafunc):
         if mark.name in ("only", "but"):
             names = [name for name in names if (name in mark.args) == (mark.name == "only")]
     if not INSTALLED:
-        cases = [pytest.param(name, marks=[pytest.mark.cluster] * (name in ON_TESTBED)) for name in names]
+        cases = cases_for(names)
     elif INSTALLED in COMMANDS:
         other = pytest.mark.skipif(INSTALLED not in names, reason=f"only for {', '.join(names)}")
         cases = [pytest.param(INSTALLED, marks=[other, pytest.mark.timeout(0)])]  # each wait has a limit
@@ -30,21 +27,10 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("scheduler", cases)
 
 
-@pytest.fixture(scope="session")
-def programs(tmp_path_factory):
-    return link_programs(tmp_path_factory.mktemp("programs"), but=SUBMITTERS)
-
-
 @pytest.fixture
-def site(scheduler, request, tmp_path_factory):
+def site(scheduler, request):
     failures = request.session.testsfailed
-    if INSTALLED:
-        made = Installed(scheduler)
-    elif scheduler in ON_TESTBED:
-        made = ON_TESTBED[scheduler](request.getfixturevalue("testbed"))
-    else:
-        places = tmp_path_factory.mktemp("box"), request.getfixturevalue("programs")
-        made = Local(*places) if scheduler == "local" else StoodIn(scheduler, *places)
+    made = Installed(scheduler) if INSTALLED else make_site(scheduler, request)
     print(f"sandbox: {made.ferry.root}")
     yield made
     made.close()

@@ -15,6 +15,9 @@ PROJECT = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("FERRY_BIN", PROJECT / "build/ferry")).resolve()
 POSIX_TWIN = PROGRAM.with_name("ferry_posix")
 
+# For a cluster. A 20-minute task fills a job of the shortest length, so --workers decides how many there are.
+SMALL_JOBS = {"mem": "100M", "time": "20m", "poll_interval": "2s"}
+
 # Keeps the mail, so that no test can reach a real mail system.
 SENDMAIL = '#!/bin/sh\n{ echo "$*"; cat; } >"$HOME/mail.$$" && mv "$HOME/mail.$$" "$HOME/mail/$$"\n'
 
@@ -38,16 +41,18 @@ class Result:
 class Background:
     process: subprocess.Popen
     output: Path
+    patience: int
 
     def text(self):
         """Standard output and error so far."""
         return self.output.read_text(errors="replace")
 
     def await_text(self, word):
-        until(lambda: word in self.text(), f"{word!r} in {self.output}")
+        until(lambda: word in self.text(), f"{word!r} in {self.output}", self.patience)
 
-    def finish(self, timeout=120):
-        return self.process.wait(timeout)
+    def finish(self):
+        """It may do the work of several commands, so it gets twice as long."""
+        return self.process.wait(2 * self.patience)
 
 
 def counts(**nonzero):
@@ -115,7 +120,7 @@ class Ferry:
         self.user_settings.write_text("\n".join(lines) + "\n")
 
     def probe(self, body=":", name="probe"):
-        return Probe(self.work, name, body)
+        return Probe(self.work, name, body, self.patience)
 
     def copy_example(self, name):
         target = self.folder(self.work / name)
@@ -152,7 +157,7 @@ class Ferry:
             process = subprocess.Popen(**self.launch_options(command, cwd, env), stdin=subprocess.DEVNULL,
                                        stdout=file, stderr=file, start_new_session=True)
         self._background.append(process)
-        return Background(process, output)
+        return Background(process, output, self.patience)
 
     def background(self, *args):
         return self.spawn(self.program, *args)

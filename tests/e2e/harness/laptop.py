@@ -10,7 +10,7 @@ import signal
 from pathlib import Path
 
 from . import processes
-from .client import Ferry
+from .client import SMALL_JOBS, Ferry
 from .probe import Probe
 from .waiting import until
 
@@ -68,17 +68,8 @@ class Account:
         self._had = {*self.home.iterdir(), self.workspace}
         self._submitted_before = self._submissions()
 
-    def _give(self, path):
-        owner = self.home.stat()
-        os.chown(path, owner.st_uid, owner.st_gid)
-
     def folder(self, name):
-        path = self.home / name
-        if not path.exists():
-            self.folder(path.parent)
-            path.mkdir()
-            self._give(path)
-        return path
+        return self.slurm.folder(self.home / name)
 
     def write(self, name, content, executable=False):
         """Writes a file, relative to the home folder, and returns its path."""
@@ -90,7 +81,7 @@ class Account:
             self.undo.callback(path.unlink, missing_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         path.chmod(0o755 if executable else 0o644)
-        self._give(path)
+        self.slurm.give(path)
         return path
 
     def prepend(self, name, line):
@@ -156,13 +147,12 @@ class Account:
 class RemoteProbe(Probe):
     """Its script is in the laptop's project, but its record and gates are on the cluster, outside any run."""
 
-    def __init__(self, work, outside, name, body):
-        super().__init__(outside, name, body)
+    def __init__(self, ferry, outside, name, body):
+        super().__init__(outside, name, body, ferry.patience)
         text = (outside / self.script).read_text()
         for suffix in ".events", ".gate":
             text = text.replace(name + suffix, f"{outside / name}{suffix}")
-        (work / self.script).write_text(text)
-        (work / self.script).chmod(0o755)
+        ferry.write(self.script, text, executable=True)
 
 
 class Laptop(Ferry):
@@ -186,6 +176,7 @@ class Laptop(Ferry):
         # ssh ignores $HOME, so the wrapper makes this the user's usual configuration. A later -F wins.
         self.write(self.bin / "ssh", SSH.format(log=quoted(self._ssh_log), config=quoted(self.ssh_config)),
                    executable=True)
+        self.configure(status_timeout="1m")  # or a slow machine would show what was last known
         self.answer_codes()
         self.env.update(SSH_ASKPASS=str(self.bin / "askpass"), SSH_ASKPASS_REQUIRE="force")
 
@@ -193,8 +184,7 @@ class Laptop(Ferry):
 
     def add(self, name="hpc", host="cluster", *options, scheduler="none", default=True, **settings):
         """Adds a cluster with these settings, and returns what was found. scheduler=None finds Slurm."""
-        usual = ({"cores": 4, "memory": "8G"} if scheduler == "none" else
-                 {"mem": "100M", "time": "20m", "poll_interval": "2s"})
+        usual = {"cores": 4, "memory": "8G"} if scheduler == "none" else SMALL_JOBS
         self.configure(name, **{**usual, **settings})
         options = [*options, *(["--scheduler", scheduler] if scheduler else [])]
         found = self.json("cluster", "add", name, host, "--ssh-config", self.ssh_config, *options)
@@ -227,7 +217,7 @@ class Laptop(Ferry):
                    executable=True)
 
     def probe(self, body=":", name="probe"):
-        return RemoteProbe(self.work, self.account.folder("probes"), name, body)
+        return RemoteProbe(self, self.account.folder("probes"), name, body)
 
     # Looking
 

@@ -1,18 +1,8 @@
 """A tree of modules, served by real Lmod or real Environment Modules, on a machine with no R on PATH."""
-from pathlib import Path
-
 from . import tools
 
 LMOD = "/usr/share/lmod/lmod/libexec/lmod"
-
-
-def link_all_but(folder, *hidden):
-    """Fills the folder with links to the system's programs."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in Path("/usr/bin").iterdir():
-        if path.name not in hidden:
-            (folder / path.name).symlink_to(path)
-    return folder
+R_PROGRAMS = ["R", "Rscript", "r"]
 
 
 class ModuleTree:

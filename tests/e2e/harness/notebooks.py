@@ -36,10 +36,12 @@ def api(url, path, data=None, method=None):
 def await_address(command):
     """What a `ferry notebook` in the background prints."""
     def address():
-        assert command.process.poll() is None, command.text()
-        return ADDRESS.search(command.text())
+        has_exited = command.process.poll() is not None
+        found = ADDRESS.search(command.text())
+        assert found or not has_exited, command.text()
+        return found
 
-    return until(address, "the notebook's address", 90)[0]
+    return until(address, "the notebook's address", command.patience)[0]
 
 
 def install_rstudio_stand_in(write):

@@ -31,7 +31,8 @@ def once_each(count):
 class Probe:
     """The body is bash, and may call `gate` (wait for open()) and `hog MEBIBYTES SECONDS`."""
 
-    def __init__(self, work, name, body):
+    def __init__(self, work, name, body, patience):
+        self._patience = patience
         self._stem = work / name
         self.script = f"{name}.sh"
         text = SCRIPT.replace("@NAME@", name).replace("@PYTHON@", sys.executable).replace("@BODY@", body)
@@ -59,11 +60,12 @@ class Probe:
         return dict(Counter(event.task for event in self.starts()))
 
     def await_starts(self, count):
-        until(lambda: len(self.starts()) >= count, f"{count} starts of {self.script}")
+        until(lambda: len(self.starts()) >= count, f"{count} starts of {self.script}", self._patience)
         return self.starts()
 
     def await_start_of(self, task):
-        return until(lambda: [event for event in self.starts() if event.task == task], f"task {task}")[-1]
+        return until(lambda: [event for event in self.starts() if event.task == task], f"task {task}",
+                     self._patience)[-1]
 
     def most_at_once(self):
         """Meaningful only if every start reached its end."""

@@ -23,14 +23,14 @@ class Prompt(Terminal):
                 return text.replace("\r", "")
             assert not has_exited, f"it exited with {self._process.returncode} before a prompt"
 
-        return until(shown, "a prompt on the terminal", 90)
+        return until(shown, "a prompt on the terminal", self.patience)
 
     def ask(self, line):
         """Types a line, and returns the lines between its echo and the next prompt."""
         self.await_prompt()
         start = len(self.text())
         self.type(line + "\r")
-        until(lambda: "\n" in self.text()[start:], "the line's echo")
+        until(lambda: "\n" in self.text()[start:], "the line's echo", self.patience)
         return "\n".join(self.await_prompt(self.text().index("\n", start) + 1).split("\n")[:-1])
 
     def leave(self, line="exit"):

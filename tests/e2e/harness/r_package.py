@@ -36,12 +36,11 @@ def install(library, program="R"):
 @dataclass
 class Session(Background):
     answer: Path
-    patience: int
 
     def value(self):
         """Waits for the session's end, and gives the value of its last expression."""
         try:
-            assert self.finish(self.patience) == 0, self.text()
+            assert self.finish() == 0, self.text()
         finally:
             print(self.text())
         return json.loads(self.answer.read_text())
@@ -69,7 +68,7 @@ class Sessions:
         env = {"FERRY_BIN": str(self.ferry.program), "R_LIBS": str(self.library),
                "TMPDIR": str(self.folder), **(env or {})}
         started = self.ferry.spawn(self.rscript, self.folder / "session.R", script, answer, cwd=cwd, env=env)
-        self.last = Session(started.process, started.output, answer, 2 * self.ferry.patience)
+        self.last = Session(started.process, started.output, started.patience, answer)
         return self.last
 
     def __call__(self, code, **options):

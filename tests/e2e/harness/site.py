@@ -1,5 +1,4 @@
 """The test cluster as a site with rules, a scratch space and an administrator."""
-import os
 import shutil
 
 from .client import toml_lines
@@ -17,16 +16,10 @@ class Site:
     def __init__(self, account):
         self.account = account
         self.slurm = account.slurm
-        self.scratch = self._folder(self.slurm.state / "spool/scratch")
+        self.scratch = self.slurm.folder(self.slurm.state / "spool/site-scratch")  # not Grid Engine's
         account.undo.callback(shutil.rmtree, self.scratch, ignore_errors=True)
         self._log = self.slurm.state / "log/slurm/slurmctld.log"
         self._log_start = self._log.stat().st_size
-
-    def _folder(self, path):
-        owner = self.account.home.stat()
-        path.mkdir(exist_ok=True)
-        os.chown(path, owner.st_uid, owner.st_gid)
-        return path
 
     def enforce(self, *rules):
         """See tests/cluster/README.md."""
@@ -47,8 +40,8 @@ class Site:
 
     def probe(self, ferry, body=":", name="probe"):
         """Its record is in scratch, and so is $outside, where the body may keep what outlasts a run."""
-        outside = self._folder(self.scratch / "probes")
-        return RemoteProbe(ferry.work, outside, name, f"outside={outside}\n{body}")
+        outside = self.slurm.folder(self.scratch / "probes")
+        return RemoteProbe(ferry, outside, name, f"outside={outside}\n{body}")
 
     def await_no_jobs(self):
         until(lambda: not self.slurm.live_jobs(), "every job to end", 90)

@@ -21,6 +21,7 @@ class Terminal:
                                          stdin=slave, stdout=slave, stderr=slave)
         os.close(slave)
         self._seen = b""
+        self.patience = ferry.patience
 
     def __enter__(self):
         return self
@@ -43,7 +44,7 @@ class Terminal:
         return ESCAPE.sub("", self.raw())
 
     def await_match(self, pattern):
-        until(lambda: re.search(pattern, self.text()), f"{pattern!r} on the terminal")
+        until(lambda: re.search(pattern, self.text()), f"{pattern!r} on the terminal", self.patience)
 
     def type(self, keys):
         os.write(self._master, keys.encode())
@@ -59,5 +60,5 @@ class Terminal:
             self.raw()  # a full terminal would block the program
             return self._process.poll() is not None
 
-        until(exited, "the program on the terminal to exit")
+        until(exited, "the program on the terminal to exit", self.patience)
         return self._process.returncode

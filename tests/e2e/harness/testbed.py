@@ -66,6 +66,19 @@ class Slurm:
         """A name for a sandbox."""
         return self.home / f"box{len(list(self.home.glob('box*')))}"
 
+    def give(self, path):
+        """Makes it alice's."""
+        owner = self.home.stat()
+        os.chown(path, owner.st_uid, owner.st_gid)
+
+    def folder(self, path):
+        """What is missing of it is made as alice's."""
+        if not path.exists():
+            self.folder(path.parent)
+            path.mkdir()
+            self.give(path)
+        return path
+
     def alice(self, *command, check=True):
         return self.testbed("run", *command, check=check)
 
@@ -153,12 +166,7 @@ class FerryOnSlurm(Ferry):
         self.env["USER"] = "alice"
 
     def folder(self, path):
-        if not path.exists():
-            self.folder(path.parent)
-            path.mkdir()
-            owner = self.slurm.home.stat()
-            os.chown(path, owner.st_uid, owner.st_gid)
-        return path
+        return self.slurm.folder(path)
 
     def launch_options(self, command, cwd=None, env=None):
         inner = super().launch_options(command, cwd, env)

@@ -140,7 +140,7 @@ class Shell(Terminal):
         def echo():
             return re.match(r"(?:.*\n){%d}" % lines, self.text()[self._start:])
 
-        self._start += until(echo, f"the echo of {text!r}", self.sandbox.patience).end()
+        self._start += until(echo, f"the echo of {text!r}", self.patience).end()
 
     def wait(self, is_there, what):
         """Answers questions until the output since the last line typed satisfies `is_there`."""
@@ -156,7 +156,7 @@ class Shell(Terminal):
                     self.type(answer() + "\r")
             return None
 
-        return until(check, what, self.sandbox.patience)[0]
+        return until(check, what, self.patience)[0]
 
 
 class Page(contextlib.ExitStack):

@@ -6,32 +6,20 @@ from pathlib import Path
 import pytest
 
 from harness.samples import MPI_AS_ROOT
-from harness.schedulers.base import link_programs
-from harness.schedulers.here import SUBMITTERS, Local, StoodIn
-from harness.schedulers.on_testbed import GridEngineSite, SlurmSite
-
-ON_TESTBED = {"slurm": SlurmSite, "gridengine": GridEngineSite}
+from harness.schedulers.by_name import ON_TESTBED, cases_for, make_site
 
 
 def pytest_generate_tests(metafunc):
     only = metafunc.definition.get_closest_marker("only")
-    metafunc.parametrize("scheduler", [pytest.param(name, marks=[pytest.mark.cluster] * (name in ON_TESTBED))
-                                       for name in (only.args if only else ["local", *ON_TESTBED])])
-
-
-@pytest.fixture(scope="session")
-def programs(tmp_path_factory):
-    return link_programs(tmp_path_factory.mktemp("programs"), but=SUBMITTERS)
+    metafunc.parametrize("scheduler", cases_for(only.args if only else ["local", *ON_TESTBED]))
 
 
 @pytest.fixture
-def site(scheduler, request, tmp_path_factory):
+def site(scheduler, request):
+    made = make_site(scheduler, request)
     if scheduler in ON_TESTBED:
-        made = ON_TESTBED[scheduler](request.getfixturevalue("testbed"))
         made.configure(mem="1G")
     else:
-        places = tmp_path_factory.mktemp("box"), request.getfixturevalue("programs")
-        made = Local(*places) if scheduler == "local" else StoodIn(scheduler, *places)
         made.ferry.env.update(MPI_AS_ROOT)
     print(f"sandbox: {made.ferry.root}")
     yield made

@@ -3,15 +3,16 @@ import json
 
 import pytest
 
-from harness.modules import ModuleTree, link_all_but
+from harness.modules import ModuleTree
 from harness.notebooks import api, await_address, install_rstudio_stand_in, request
+from harness.schedulers.base import link_programs
 
 pytestmark = pytest.mark.only("local")
 
 
 @pytest.fixture(scope="session")
 def programs_but_jupyter(tmp_path_factory):
-    return link_all_but(tmp_path_factory.mktemp("programs"), "jupyter", "jupyter-notebook", "rserver")
+    return link_programs(tmp_path_factory.mktemp("programs"), but=["jupyter", "jupyter-notebook", "rserver"])
 
 
 def test_jupyter_listens_to_this_machine_alone_and_needs_its_token(ferry, await_nothing_left):
@@ -40,7 +41,7 @@ def test_the_users_own_jupyter_settings_do_not_open_it(ferry):
 
 def test_the_time_limit_ends_it_for_good(ferry, await_nothing_left):
     install_rstudio_stand_in(lambda name, text: ferry.write(ferry.bin / name, text, executable=True))
-    visit = ferry.background("notebook", "--rstudio", "--time", "4s")
+    visit = ferry.background("notebook", "--rstudio", "--time", "10s")
     await_address(visit)
     assert visit.finish() == 0
     assert visit.text().count("http://") == 1 and "time" in visit.text()

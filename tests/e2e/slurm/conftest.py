@@ -1,5 +1,6 @@
 import pytest
 
+from harness.client import SMALL_JOBS
 from harness.testbed import FerryOnSlurm
 
 
@@ -13,7 +14,6 @@ def slurm(testbed):
 def ferry(slurm):
     sandbox = FerryOnSlurm(slurm, slurm.new_box())
     print(f"sandbox: {sandbox.root}")
-    # A 20-minute task fills a job of the shortest length, so --workers alone decides how many there are.
-    sandbox.configure("slurm", account="def-alice", mem="100M", time="20m", poll_interval="2s")
+    sandbox.configure("slurm", account="def-alice", **SMALL_JOBS)
     yield sandbox
     sandbox.close()

@@ -3,14 +3,8 @@ import contextlib
 
 import pytest
 
-from harness.laptop import Account, Laptop
+from harness.laptop import Laptop
 from harness.schedulers.on_testbed import GridEngineSite, SlurmSite
-
-
-@pytest.fixture
-def alice(testbed):
-    with contextlib.closing(Account(testbed)) as account:
-        yield account
 
 
 @pytest.fixture
@@ -19,7 +13,6 @@ def laptop(alice, tmp_path_factory):
     with contextlib.closing(Laptop(alice, tmp_path_factory.mktemp("laptop"))) as sandbox:
         print(f"laptop: {sandbox.root}")
         sandbox.patience = 180  # as on a login node
-        sandbox.configure(status_timeout="2m")  # or a slow machine would show what was last known
         yield sandbox
 
 

@@ -3,7 +3,8 @@ import tarfile
 
 import pytest
 
-from harness.modules import link_all_but
+from harness.modules import R_PROGRAMS
+from harness.schedulers.base import link_programs
 from harness.walk_through import Page
 
 HOST = "narval.alliancecan.ca"
@@ -24,7 +25,7 @@ def make_mirror(laptop):
 @pytest.mark.timeout(900)  # a dozen commands, each with its own limit
 def test_a_first_script(laptop, alice):
     alice.enable_modules()
-    programs = link_all_but(alice.folder("programs"), "R", "Rscript", "r")
+    programs = link_programs(alice.folder("programs"), but=R_PROGRAMS)
     alice.on_login(f"export PATH={programs} R_LIBS_SITE=/nowhere CC_CLUSTER=narval")
     laptop.ssh_options(HOST, Port=laptop.slurm.key_port + 1)
     laptop.remove_askpass()

@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from ..client import SMALL_JOBS
 from .commands import COMMANDS, whole
 
 WRAPPER = '#!/bin/bash\n{body}\nexec {real} "$@"\n'
@@ -31,7 +32,7 @@ SPOILING = {"LATIN": "caf\udce9", "QUOTES": "a,b \"c\" 'd' \\ <e> &f;",
 
 def link_programs(folder, but):
     """Makes a folder that can take the place of /usr/bin in PATH, and that lacks some commands."""
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name in set(os.listdir("/usr/bin")) - set(but) - set(os.listdir(folder)):
         (folder / name).symlink_to(f"/usr/bin/{name}")
     return folder
@@ -54,8 +55,7 @@ class Site:
         ferry.site = self
         ferry.configure(default_cluster=self.kind)
         if self.commands:
-            # A 20-minute task fills a job of the shortest length, so --workers decides how many there are.
-            self.configure(mem="100M", time="20m", poll_interval="2s")
+            self.configure(**SMALL_JOBS)
 
     def configure(self, **settings):
         self.ferry.configure(self.kind, **settings)

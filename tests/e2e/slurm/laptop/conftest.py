@@ -2,14 +2,7 @@ import contextlib
 
 import pytest
 
-from harness.laptop import Account, Laptop
-
-
-@pytest.fixture
-def alice(testbed):
-    account = Account(testbed)
-    yield account
-    account.close()
+from harness.laptop import Laptop
 
 
 @pytest.fixture

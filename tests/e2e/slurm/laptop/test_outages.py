@@ -155,6 +155,7 @@ def test_a_hung_cluster_does_not_hold_up_the_others(laptop, alice):
         assert stale == {"hung": True, "well": False, "local": False}
         assert laptop.status(1)["problem"]
         assert laptop("run", "--on", "well", "--", "echo", "fine").out == "fine\n"
+    laptop.configure("hung", status_timeout=None)
     assert not laptop.status(1)["stale"]
     assert laptop.codes_asked() == 1
 

@@ -1,8 +1,9 @@
 """`ferry shell` from a laptop to a compute node."""
 import pytest
 
-from harness.modules import link_all_but
+from harness.modules import R_PROGRAMS
 from harness.prompts import Prompt
+from harness.schedulers.base import link_programs
 from harness.site import Site
 
 
@@ -21,7 +22,7 @@ def assert_no_trace(ferry):
 def test_the_project_is_there_with_its_software_and_changes_come_home(laptop, slurm, alice, repository):
     alice.enable_modules()
     # As the site would hide R: the shell on the node reads .bashrc too, and that would undo the modules.
-    without_r = link_all_but(alice.folder("programs"), "R", "Rscript", "r")
+    without_r = link_programs(alice.folder("programs"), but=R_PROGRAMS)
     alice.on_login(f"[[ $SLURM_JOB_ID ]] || export PATH={without_r}")
     laptop.add(host="cluster-otp", scheduler=None)
     laptop.configure(mirror=repository.url)

@@ -1,7 +1,7 @@
 """Sites' hard rules, enforced by Slurm itself, and the ways in which a profile reaches ferry."""
 import pytest
 
-from harness.client import counts
+from harness.client import SMALL_JOBS, counts
 from harness.probe import once_each, outputs
 from harness.site import Site, profile
 from harness.testbed import FerryOnSlurm
@@ -23,7 +23,7 @@ def site(alice):
 def login_node(site):
     """ferry typed on the cluster, with no laptop."""
     sandbox = FerryOnSlurm(site.slurm, site.account.home / "login-box")
-    sandbox.configure("slurm", account="def-alice", mem="100M", time="20m", poll_interval="2s")
+    sandbox.configure("slurm", account="def-alice", **SMALL_JOBS)
     yield sandbox
     sandbox.close()
 

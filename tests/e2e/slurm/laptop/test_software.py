@@ -1,13 +1,14 @@
 """From a laptop to a cluster that has R only in modules, and no route to the laptop's repository."""
 import pytest
 
-from harness.modules import link_all_but
+from harness.modules import R_PROGRAMS
+from harness.schedulers.base import link_programs
 
 
 @pytest.fixture
 def modules_only(alice):
     alice.enable_modules()
-    alice.on_login(f"export PATH={link_all_but(alice.folder('programs'), 'R', 'Rscript', 'r')}")
+    alice.on_login(f"export PATH={link_programs(alice.folder('programs'), but=R_PROGRAMS)}")
 
 
 @pytest.fixture
@@ -63,7 +64,7 @@ def test_files_that_would_not_travel_are_warned_of(ferry):
 
 def test_a_laptop_without_r_has_the_cluster_read_the_script(ferry):
     ferry.add()
-    ferry.env["PATH"] = f"{ferry.bin}:{link_all_but(ferry.root / 'programs', 'R', 'Rscript', 'r')}"
+    ferry.env["PATH"] = f"{ferry.bin}:{link_programs(ferry.root / 'programs', but=R_PROGRAMS)}"
     ferry.write("more.R", "x <- )\n")
     ferry.write("a.R", 'source("more.R")\n')
     assert ferry("check", "a.R", code=1).out.startswith("more.R:1: error:")
