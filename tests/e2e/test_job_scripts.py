@@ -4,8 +4,8 @@ import re
 import pytest
 
 from harness.client import counts
-from harness.schedulers.base import link_programs
-from harness.schedulers.here import SUBMITTERS, StoodIn
+from harness.schedulers.here import StoodIn
+from harness.waiting import throughout
 
 SHOW_INDEX = {"#SBATCH": "$SLURM_ARRAY_TASK_ID", "#$": "$SGE_TASK_ID", "#PBS": "$PBS_ARRAY_INDEX",
               "#BSUB": "$LSB_JOBINDEX"}
@@ -22,11 +22,6 @@ def plan(ferry, directives, *options):
 def submitted(ferry, directives, *options):
     """The line that would submit a worker."""
     return " ".join(ferry.run("--dry-run", script(ferry, directives), *options)["submissions"][0]["command"])
-
-
-@pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    return link_programs(tmp_path_factory.mktemp("programs"), but=SUBMITTERS)
 
 
 @pytest.fixture
@@ -93,8 +88,12 @@ def test_an_array_becomes_a_sweep_whose_index_is_no_argument(ferry, directive, i
 @pytest.mark.parametrize("directive", ["#SBATCH --array=1-6%2", "#$ -t 1-6 -tc 2", "#PBS -J 1-6%2",
                                        "#PBS -J 1-6 -W max_run_subjobs=2", "#BSUB -J fit[1-6]%2"])
 def test_an_arrays_throttle_is_kept(ferry, directive):
-    probe = ferry.probe("sleep 0.3")
-    ferry.run(script(ferry, directive, f"exec ./{probe.script}"))
+    probe = ferry.probe("gate; sleep 0.1")
+    run = ferry.detach(script(ferry, directive, f"exec ./{probe.script}"))
+    probe.await_starts(2)
+    throughout(0.3, lambda: len(probe.starts()) == 2, "2 tasks have started")
+    probe.open()
+    ferry("wait", run)
     assert (len(probe.ends()), probe.most_at_once()) == (6, 2)
 
 

@@ -33,7 +33,7 @@ def box(tmp_path):
     yield sandbox
     for site in sites:
         site.close()
-    until(lambda: not sandbox.processes(), "the jobs to die with their scheduler", 10)
+    until(lambda: not sandbox.processes(), "the jobs to die with their scheduler")
 
 
 def submit(box, site, body, *options):
@@ -43,7 +43,7 @@ def submit(box, site, body, *options):
 
 
 def await_states(site, *states):
-    until(lambda: [job.state for job in site.jobs()] == list(states), f"jobs to be {states}", 20)
+    until(lambda: [job.state for job in site.jobs()] == list(states), f"jobs to be {states}")
 
 
 def in_full(box, site, job):

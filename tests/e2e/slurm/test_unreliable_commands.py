@@ -72,7 +72,7 @@ def test_results_can_be_read_while_slurm_is_silent(ferry):
 
 
 def test_watchers_share_one_poll_in_thirty_seconds(ferry):
-    ferry.configure("slurm", poll_interval=None)
+    ferry.configure("slurm", poll_interval=None, command_timeout=None)
     commands = ["squeue", "sacct", "sinfo", "scontrol", "sstat", "sacctmgr"]
     for command in commands:
         ferry.wrap(command)
