@@ -1,28 +1,7 @@
-"""Dependencies, mail and the early stop on Slurm."""
+"""Dependencies, mail and the early stop on Slurm, beyond what conformance/ asks of every scheduler."""
 import pytest
 
 from harness.probe import outputs
-
-
-def test_a_pipeline_runs_by_itself(ferry):
-    parent = ferry.probe('gate; echo "made $1" >"$1.txt"')
-    first = ferry.detach(parent.script, "--each", "year=1980..1982")
-    second = ferry.detach("--after-each", first, "--", "cp", "{year}.txt", "{year}.copy")
-    third = ferry.unattended("--after", second, "--", "sh", "-c", "cat *.copy")
-    parent.open()
-    assert ferry.await_end(third) == "done"
-    assert ferry.logs(third["id"]) == "made 1980\nmade 1981\nmade 1982\n"
-
-
-def test_no_dependant_of_a_failed_run_waits_for_ever(ferry):
-    parent = ferry.probe("gate; exit 1")
-    first = ferry.detach(parent.script)
-    strict = ferry.unattended("--after", first, "--", "touch", "ran")
-    lenient = ferry.unattended("--after-any", first, "--", "true")
-    parent.open()
-    assert (ferry.await_end(strict), ferry.await_end(lenient)) == ("cancelled", "done")
-    assert ferry.status(strict["id"])["stopped"] == "dependency"
-    assert not (ferry.work / "ran").exists()
 
 
 def test_a_dependant_waits_out_its_parents_repair(ferry):
