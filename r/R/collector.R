@@ -7,7 +7,7 @@ done <- 2L
 new_collector <- function(run) {
   collector <- list2env(list(reference = reference_to(run), run = if (inherits(run, "ferry_run")) run,
                              length = 0, is_over = FALSE, said = list(), failed_tasks = numeric()))
-  collector$folder <- tempfile("ferry", tempdir(TRUE))
+  collector$folder <- scratch_path()
   folder <- collector$folder
   reg.finalizer(collector, function(collector) unlink(folder, recursive = TRUE))
   collector

@@ -52,7 +52,7 @@ essence_of_class <- function(definition) {
 }
 
 digest_of <- function(value, seen = list2env(list(opens_closures = TRUE), new_needs())) {
-  path <- tempfile("ferry")
+  path <- scratch_path()
   on.exit(unlink(path))
   essence <- essence_of(value, seen)
   # The environments that are left are in the attributes of vectors.

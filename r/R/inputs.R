@@ -5,24 +5,6 @@ receipt_format <- 1L
 travelling_options <- c("digits", "scipen", "OutDec", "width", "warn", "contrasts", "na.action", "ts.eps",
                         "stringsAsFactors", "expressions")
 
-with_folder <- function(use) {
-  folder <- tempfile("ferry", tempdir(TRUE))
-  dir.create(folder, mode = "0700")
-  on.exit(unlink(folder, recursive = TRUE))
-  use(folder)
-}
-
-with_file <- function(folder, name, write) {
-  connection <- file(file.path(folder, name), "wb")
-  on.exit(close(connection))
-  withCallingHandlers(write(connection), error = function(error) {
-    if (!inherits(error, "ferry_error")) {
-      fail("The calls could not be written in ", folder, ": ", conditionMessage(error),
-           "\nFree some space there, or start R with another TMPDIR.")
-    }
-  })
-}
-
 slice_of <- function(column, indices) {
   if (indices[[length(indices)]] > length(column)) indices <- (indices - 1) %% length(column) + 1
   if (is.vector(column) && !is.object(column)) return(unname(column[indices]))

@@ -15,18 +15,18 @@ ferry_login <- function(cluster, ask = NULL) {
   if (is.null(ask) && (!isatty(stdin()) || !is.null(getOption("ferry.askpass")))) ask <- secret_asker()
   if (is.null(ask)) {
     ask_program("login", c("--", cluster))
-    return(invisible(cluster))
+  } else {
+    with_folder(function(folder) login_by_asking(cluster, ask, folder))
   }
-  folder <- tempfile("ferry")
-  dir.create(folder, mode = "0700")
+  invisible(cluster)
+}
+
+login_by_asking <- function(cluster, ask, folder) {
   place <- function(name) file.path(folder, name)
   file.copy(system.file("askpass.sh", package = "ferry"), folder)
   Sys.chmod(place("askpass.sh"), "0700")
   answers <- fifo(place("answer"), "w+")
-  on.exit({
-    close(answers)
-    unlink(folder, recursive = TRUE)
-  })
+  on.exit(close(answers))
   variables <- c(FERRY_ASKING = folder, SSH_ASKPASS = place("askpass.sh"), SSH_ASKPASS_REQUIRE = "force")
   system(sprintf("(%1$s </dev/null >%2$s 2>&1; echo $? >%3$s.new; mv %3$s.new %3$s)",
                  command_line(c("login", "--", cluster), variables), shQuote(place("said")),
@@ -35,7 +35,6 @@ ferry_login <- function(cluster, ask = NULL) {
   if (readLines(place("status")) != "0") {
     fail(message_of(readLines(place("said"))), class = "ferry_cluster_error")
   }
-  invisible(cluster)
 }
 
 answer_prompts <- function(prompt, answers, ask, is_over) {

@@ -40,7 +40,7 @@ command_line <- function(words, variables = character()) {
 
 # Its notes are shown as they come, since an installation can take minutes.
 run_once <- function(words, hear) {
-  output <- tempfile("ferry")
+  output <- scratch_path()
   on.exit(unlink(output))
   # RStudio's own askpass needs the session to be idle.
   variables <- if (Sys.getenv("RSTUDIO") == "1") c(SSH_ASKPASS_REQUIRE = "never")

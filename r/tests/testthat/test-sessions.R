@@ -135,3 +135,14 @@ test_that("a change is seen in closures, attributes, shared environments and obj
   expect_told(function(k) list(structure(constant(0), k = k)))
   expect_told(function(k) list(as.function(list(call("levels", factor(k))), globalenv())))
 })
+
+test_that("a session goes on after its temporary folder has been cleared away", {
+  local_folder()
+  said <- words_of(start_session({
+    unlink(tempdir(), recursive = TRUE)
+    squares <- ferry_sapply(1:2, function(i) i^2, .name = "cleared")
+    unlink(tempdir(), recursive = TRUE)
+    cat(squares, ferry_status("cleared")$state)
+  }))
+  expect_identical(said, "1 4 done")
+})
