@@ -46,3 +46,14 @@ test_that("the program's refusals are R errors, and leave no run or file", {
   expect_identical(newest_run(), before[[1L]])
   expect_true(all(dir(tempdir(), "^ferry") %in% before[[2L]]))
 })
+
+test_that("a full disk is told, however little is written, and is not blamed for other faults", {
+  skip_if_not(file.exists("/dev/full"))
+  local_folder()
+  file.symlink("/dev/full", "full")
+  for (size in c(1, 1e6)) {
+    expect_error(with_file(".", "full", function(to) write_value(raw(size), to)), "Free some space")
+    expect_error(with_file(".", "full", function(to) writeBin(raw(size), to)), "Free some space")
+  }
+  expect_error(with_file(".", "roomy", function(to) stop("no such element")), "^no such element$")
+})
