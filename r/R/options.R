@@ -7,6 +7,8 @@ resource_names <- c(
 )
 script_resource_names <- c(resource_names, "ranks", "nodes", "spawn", "with", "cold", "after_each",
                            "checkpoint", "checkpoint_warning", "checkpoint_every")
+# With any of these, a task does not get the session's own R and libraries.
+software_names <- c("module", "conda", "container")
 # As the settings files spell them.
 plurals <- c(options = "option", modules = "module")
 

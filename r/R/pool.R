@@ -48,7 +48,7 @@ start_pool <- function(pool, write, packages) {
 
 has_own_libraries <- function(pool) {
   identical(pool$collector$run$cluster, "local") &&
-    !any(c("module", "conda", "container") %in% names(pool$place$resources))
+    !any(software_names %in% names(pool$place$resources))
 }
 
 # A run's folder and packages are settled as it starts.

@@ -32,7 +32,8 @@ fail <- function(..., class = NULL, data = list()) {
 command_line <- function(words, variables = character()) {
   own_r <- c(PATH = paste(R.home("bin"), Sys.getenv("PATH"), sep = ":"),
              R_LIBS = paste(.libPaths(), collapse = ":"))
-  if (!any(grepl("^--(module|conda|container)=", words))) variables <- c(own_r, variables)
+  options <- words[cumsum(words == "--") == 0L]
+  if (!any(outer(options, paste0("--", software_names, "="), startsWith))) variables <- c(own_r, variables)
   unset <- rbind("-u", c("R_HOME", "R_SESSION_TMPDIR", "R_TESTS"))
   words <- c("env", unset, sprintf("%s=%s", names(variables), variables), ferry_program(), words)
   paste(shQuote(enc2native(words)), collapse = " ")

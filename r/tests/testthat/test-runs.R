@@ -56,3 +56,11 @@ test_that("no runs give no rows", {
   expect_identical(nrow(ferry_cancel(none)), 0L)
   expect_identical(nrow(ferry_clean(none)), 0L)
 })
+
+test_that("a script's own --module leaves it the session's libraries", {
+  local_folder()
+  withr::local_libpaths(getwd(), "prefix")
+  writeLines("printf %s \"$R_LIBS\"", "s.sh")
+  status <- suppressMessages(ferry_run("s.sh", "--module=trend"))
+  expect_identical(ferry_logs(status)$stdout, paste(.libPaths(), collapse = ":"))
+})
