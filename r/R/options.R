@@ -29,7 +29,7 @@ plain_value <- function(value) {
 
 texts_for <- function(name, value) {
   text <- cells_of(value)
-  if (name == "env" && !is.null(names(value))) text <- paste0(names(value), "=", text)
+  if (name == "env" && are_words(names(value))) text <- paste0(names(value), "=", text)
   if (name == "mail_on") paste(text, collapse = ",") else text
 }
 
@@ -42,8 +42,13 @@ words_for <- function(name, value) {
   sprintf("%s=%s", option, texts_for(name, value))
 }
 
+# Variables go one by one: beside a number TRUE would be 1, and beside a string 100000 would be 1e+05.
 option_words <- function(options) {
-  as.character(unlist(Map(words_for, names(options), options), use.names = FALSE))
+  words <- Map(function(name, value) {
+    if (name != "env" || !is.vector(value)) return(words_for(name, value))
+    lapply(seq_along(value), function(i) words_for(name, value[i]))
+  }, names(options), options)
+  as.character(unlist(words, use.names = FALSE))
 }
 
 checked_resources <- function(resources, known = resource_names) {

@@ -64,3 +64,10 @@ test_that("a script's own --module leaves it the session's libraries", {
   status <- suppressMessages(ferry_run("s.sh", "--module=trend"))
   expect_identical(ferry_logs(status)$stdout, paste(.libPaths(), collapse = ":"))
 })
+
+test_that("a variable's value does not depend on those beside it", {
+  words <- function(env) option_words(list(env = env))
+  expect_identical(words(list(N = 100000, KIND = "a")), c("--env=N=100000", "--env=KIND=a"))
+  expect_identical(words(list(N = 2, FAST = TRUE)), c("--env=N=2", "--env=FAST=TRUE"))
+  expect_identical(words(c(N = "2", "KIND=a")), c("--env=N=2", "--env=KIND=a"))
+})
