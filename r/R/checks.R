@@ -1,4 +1,9 @@
-# Refusing bad arguments before anything is submitted.
+# The package's own errors, and refusing bad arguments before anything is submitted.
+
+fail <- function(..., class = NULL, data = list()) {
+  stop(structure(c(list(message = paste0(...), call = NULL), data),
+                 class = c(class, "ferry_error", "error", "condition")))
+}
 
 refuse <- function(...) fail(..., class = "ferry_bad_input")
 

@@ -23,11 +23,6 @@ ferry_program <- function() {
   normalizePath(found[[1L]])
 }
 
-fail <- function(..., class = NULL, data = list()) {
-  stop(structure(c(list(message = paste0(...), call = NULL), data),
-                 class = c(class, "ferry_error", "error", "condition")))
-}
-
 # Tasks on this machine get the session's own R and libraries, unless other software was asked for.
 command_line <- function(words, variables = character()) {
   own_r <- c(PATH = paste(R.home("bin"), Sys.getenv("PATH"), sep = ":"),
@@ -57,40 +52,6 @@ run_once <- function(words, hear) {
        output = paste(readLines(output, warn = FALSE, encoding = "UTF-8"), collapse = "\n"))
 }
 
-# They change nothing. A submission that broke off may have been made all the same.
-repeatable_commands <- c("_collect", "wait", "status", "tasks", "logs")
-
-# What the program could not ask for itself. Gives the words to try again with, or NULL.
-remedy_for <- function(words, complaint) {
-  # One command asks for one code at most. The next logs in, or says that it has no terminal to do so.
-  is_lost <- grepl("^error: (the connection to \\S+ was lost|you are not logged in to \\S+)$", complaint[1L])
-  if (is_lost && words[[1L]] %in% repeatable_commands) return(words)
-  cluster <- sub("^error: you are not logged in to (\\S+), and there is no terminal.*", "\\1", complaint[1L])
-  if (isTRUE(cluster != complaint[1L]) && !is.null(secret_asker())) {
-    ferry_login(cluster)
-    return(words)
-  }
-  question <- sub("^error: there is no terminal to ask on: ", "", complaint[1L])
-  if (interactive() && isTRUE(question != complaint[1L]) && isTRUE(utils::askYesNo(question, FALSE))) {
-    append(words, "--yes", 1L)
-  }
-}
-
-seconds_now <- function() proc.time()[[3L]]
-
-run_with_remedies <- function(words, hear) {
-  remedies <- 0L
-  repeat {
-    began <- seconds_now()
-    reply <- run_once(words, hear)
-    # A wait of days may lose its connection many times.
-    if (seconds_now() - began > 60) remedies <- 0L
-    words <- if (reply$status %in% 2:3 && remedies < 2L) remedy_for(words, reply$complaint)
-    if (is.null(words)) return(reply)
-    remedies <- remedies + 1L
-  }
-}
-
 message_of <- function(complaint) sub("^error: ", "", paste(complaint, collapse = "\n"))
 
 # Gives the command's JSON. A status among `allowed` is no error.
@@ -112,16 +73,4 @@ pass_on_interrupt <- function() {
   tools::pskill(Sys.getpid(), tools::SIGINT)
   Sys.sleep(1)
   fail("ferry was interrupted.", class = "ferry_interrupted")
-}
-
-with_way_back <- function(id, how, waiting) {
-  ways <- sprintf("\n  return to it: %2$s(%1$d)\n  stop it:      ferry_cancel(%1$d)", id, how)
-  withCallingHandlers(
-    waiting,
-    interrupt = function(condition) message("\nRun ", id, " goes on.", ways),
-    ferry_cluster_error = function(error) {
-      fail(conditionMessage(error), "\nOnly the wait for run ", id, " has ended.", ways,
-           class = "ferry_cluster_error", data = list(run = id))
-    }
-  )
 }

@@ -1,4 +1,6 @@
-# One line on standard error that tells how far a run has come.
+# What the user sees while waiting: a line that tells how far a run has come, and the way back to it.
+
+seconds_now <- function() proc.time()[[3L]]
 
 new_progress <- function(wanted) {
   if (is.null(wanted)) wanted <- getOption("ferry.progress", interactive())
@@ -33,4 +35,16 @@ show_progress <- function(bar, run, counts, seconds_left = NULL) {
 clear_progress <- function(bar) {
   if (bar$width > 0L) cat("\r", strrep(" ", bar$width), "\r", sep = "", file = stderr())
   bar$width <- 0L
+}
+
+with_way_back <- function(id, how, waiting) {
+  ways <- sprintf("\n  return to it: %2$s(%1$d)\n  stop it:      ferry_cancel(%1$d)", id, how)
+  withCallingHandlers(
+    waiting,
+    interrupt = function(condition) message("\nRun ", id, " goes on.", ways),
+    ferry_cluster_error = function(error) {
+      fail(conditionMessage(error), "\nOnly the wait for run ", id, " has ended.", ways,
+           class = "ferry_cluster_error", data = list(run = id))
+    }
+  )
 }
