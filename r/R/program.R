@@ -54,6 +54,11 @@ run_once <- function(words, hear) {
 
 message_of <- function(complaint) sub("^error: ", "", paste(complaint, collapse = "\n"))
 
+# R's strings cannot hold one, and jsonlite would drop all that follows it. An escaped backslash stays.
+without_nuls <- function(json) {
+  if (grepl("\\u0000", json, fixed = TRUE)) gsub("(\\\\\\\\)|\\\\u0000", "\\1", json, perl = TRUE) else json
+}
+
 # Gives the command's JSON. A status among `allowed` is no error.
 ask_program <- function(command, words = character(), allowed = 0L, hear = message) {
   reply <- run_with_remedies(c(command, "--json", words), hear)
@@ -63,7 +68,7 @@ ask_program <- function(command, words = character(), allowed = 0L, hear = messa
     fail(if (nzchar(text)) text else paste("ferry exited with status", reply$status),
          class = if (reply$status == 2L) "ferry_bad_input" else "ferry_cluster_error")
   }
-  value <- if (nzchar(reply$output)) jsonlite::parse_json(reply$output) else list()
+  value <- if (nzchar(reply$output)) jsonlite::parse_json(without_nuls(reply$output)) else list()
   structure(value, complaint = if (length(reply$complaint) > 0L) reply$complaint)
 }
 

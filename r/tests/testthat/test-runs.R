@@ -71,3 +71,10 @@ test_that("a variable's value does not depend on those beside it", {
   expect_identical(words(list(N = 2, FAST = TRUE)), c("--env=N=2", "--env=FAST=TRUE"))
   expect_identical(words(c(N = "2", "KIND=a")), c("--env=N=2", "--env=KIND=a"))
 })
+
+test_that("a log goes on past a NUL byte", {
+  local_folder()
+  writeLines("printf 'before\\000 after %s' '\\u0000'", "s.sh")
+  status <- suppressMessages(ferry_run("s.sh"))
+  expect_identical(ferry_logs(status)$stdout, "before after \\u0000")
+})
