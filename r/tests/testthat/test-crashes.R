@@ -41,9 +41,15 @@ test_that("the element is found among thousands of quick ones, and at a chunk's 
 })
 
 test_that("an element that runs out of memory is given more, if that is allowed", {
-  hungry <- function(i) length(c(rep(i + 0.5, 4e7 * (i == 2)), Sys.sleep(2 * (i == 2))))
+  hungry <- function(i) {
+    hoard <- rep(i + 0.5, 4e7 * (i == 2))
+    # Memory is sampled, so the first attempt waits to be seen.
+    if (i == 2 && Sys.getenv("FERRY_ATTEMPT") == "1") Sys.sleep(120)
+    length(hoard)
+  }
   resources <- list(mem = "250M", max_mem = "2G")
   expect_identical(ferry_sapply(1:3, hungry, .chunk_size = 3, .resources = resources), c(0L, 40000000L, 0L))
+  expect_identical(ferry_tasks("last")$attempts, 2L)
 })
 
 test_that("an element that runs out of time is named", {
