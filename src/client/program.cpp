@@ -72,10 +72,11 @@ void install(const Connection& connection, const Settings& settings, const std::
     const auto bytes = read_file(program);
     std::string complaints;
     for (const auto& place : places_there(settings)) {
-        const auto session = Session::open(connection,
-                                           fmt::format("folder={} name={} size={}\n{}\n{}", place, name, bytes.size(),
-                                                       greeting("ready"), without_comments(kInstallScript)),
-                                           deadline);
+        const auto session =
+            Session::open(connection,
+                          fmt::format("ferry_folder={} ferry_name={} ferry_size={}\n{}\n{}", place, name, bytes.size(),
+                                      greeting("ready"), without_comments(kInstallScript)),
+                          deadline);
         session->write(bytes);
         if (session->finish() == 0) return;
         if (!connection.is_open()) throw broken_connection(connection, session->errors());
@@ -102,7 +103,7 @@ std::unique_ptr<Session> start_server(const Connection& connection, const Settin
     const auto start = [&](const std::string& name) {
         return Session::open(
             connection,
-            fmt::format("name={} command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name, kServeCommand,
+            fmt::format("ferry_name={} ferry_command={}\nset -- {}\ngreet() {{ {}; }}\n{}", name, kServeCommand,
                         join(places_there(settings), " "), greeting("\"$1\""), without_comments(kServeScript)),
             deadline);
     };

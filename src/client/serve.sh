@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # Starts the program from the first of the folders "$@" that has it. If none has, says what machine this is.
-for folder; do
-  if [ -x "$folder/${name:?}" ]; then greet ready && exec "$folder/$name" "${command:?}"; fi
+for ferry_folder; do
+  if [ -x "$ferry_folder/${ferry_name:?}" ]; then
+    greet ready && exec "$ferry_folder/$ferry_name" "${ferry_command:?}"
+  fi
 done
 greet "$(uname -sm)"

@@ -191,10 +191,12 @@ def test_another_login_shell(laptop, alice, shell, always, at_login, setting):
 
 def test_tasks_get_the_clusters_environment_and_only_env_from_here(laptop, alice):
     alice.prepend(".profile", "export FROM_LOGIN=yes")
+    alice.on_login("export name=${name:-theirs} command=${command:-theirs} folder=${folder:-theirs}")
     laptop.env["FROM_LAPTOP"] = "private"
     laptop.add()
     lines = laptop("run", "--env", "TYPED=a 'b' $c", "--", "env").out.splitlines()
     assert {"FROM_LOGIN=yes", "TYPED=a 'b' $c", f"HOME={alice.home}"} <= set(lines)
+    assert {"name=theirs", "command=theirs", "folder=theirs"} <= set(lines)
     assert "FROM_LAPTOP=private" not in lines
 
 
