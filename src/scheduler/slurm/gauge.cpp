@@ -174,9 +174,10 @@ private:
     const SiteReplies& accounting() {
         if (accounting_) return *accounting_;
         if (contains(config(), "accounting_storage/none")) return accounting_.emplace();
-        return accounting_.emplace(SiteReplies{.config = config(),
-                                               .associations = inquiry_.answer(associations_line(inquiry_.user)),
-                                               .qualities = inquiry_.answer(qualities_line())});
+        const auto [associations, qualities] =
+            ask_accounting([this](const Strings& words) { return inquiry_.answer(words); }, inquiry_.user);
+        return accounting_.emplace(
+            SiteReplies{.config = config(), .associations = associations, .qualities = qualities});
     }
 
     [[nodiscard]] std::optional<QueuedJob> read_job(const std::vector<std::string_view>& cells) const {

@@ -1,6 +1,8 @@
 // Reads what Slurm's commands print. Lines that make no sense, such as a site's notices, are skipped.
 #pragma once
 
+#include <functional>
+
 #include "scheduler/replies.hpp"
 
 namespace ferry::slurm {
@@ -28,8 +30,9 @@ struct SiteReplies {
     std::string associations;  // account|default account|max submit|default QOS|QOS list|max wall
     std::string qualities;     // QOS|max submit for each user|max wall
 };
-Strings associations_line(const std::string& user);
-Strings qualities_line();
+// The associations, then the qualities. `answer` runs a command, and is called from two threads.
+std::pair<std::string, std::string> ask_accounting(const std::function<std::string(const Strings&)>& answer,
+                                                   const std::string& user);
 // The most that any QOS or partition might let a job of the account have; 0 for no limit.
 Seconds longest_job_of(const std::string& account, const SiteReplies& replies);
 void read_site(const SiteReplies& replies, const std::string& account, const std::string& queue, Discovery& into);

@@ -1,7 +1,9 @@
+#include <future>
 #include <map>
 #include <set>
 
 #include "scheduler/slurm/replies.hpp"
+#include "util/signals.hpp"
 
 namespace ferry::slurm {
 namespace {
@@ -94,17 +96,17 @@ void read_accounts(const SiteReplies& replies, const std::string& account, Disco
 
 }  // namespace
 
-Strings associations_line(const std::string& user) {
-    return {"sacctmgr",
-            "-nP",
-            "show",
-            "user",
-            "withassoc",
-            "name=" + user,
-            "format=Account,DefaultAccount,MaxSubmit,DefaultQOS,QOS,MaxWall"};
+// Both at once, since they are the slowest of the commands that a user waits for.
+std::pair<std::string, std::string> ask_accounting(const std::function<std::string(const Strings&)>& answer,
+                                                   const std::string& user) {
+    const BrokenPipesIgnored guard;  // or two threads would undo each other's
+    // Deferred only where no thread can be had.
+    auto qualities = std::async(std::launch::async | std::launch::deferred, answer,
+                                Strings{"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU,MaxWall"});
+    auto associations = answer({"sacctmgr", "-nP", "show", "user", "withassoc", "name=" + user,
+                                "format=Account,DefaultAccount,MaxSubmit,DefaultQOS,QOS,MaxWall"});
+    return {std::move(associations), qualities.get()};
 }
-
-Strings qualities_line() { return {"sacctmgr", "-nP", "show", "qos", "format=Name,MaxSubmitPU,MaxWall"}; }
 
 // A QOS's limit goes before the account's, and any QOS may be a partition's.
 Seconds longest_job_of(const std::string& account, const SiteReplies& replies) {

@@ -150,9 +150,9 @@ private:
 
     void read_accounting(slurm::SiteReplies& replies) const {
         const auto ask_afresh = [&] {
-            const auto associations = answer(slurm::associations_line(user_name()));
-            if (associations.empty()) return AccountingReplies();
-            return AccountingReplies{{associations, answer(slurm::qualities_line())}};
+            const auto [associations, qualities] =
+                slurm::ask_accounting([this](const Strings& words) { return answer(words); }, user_name());
+            return associations.empty() ? AccountingReplies() : AccountingReplies{{associations, qualities}};
         };
         const auto age = setup().accounting_age;
         const auto texts = (age ? cache().accounting(real_clock().now() - *age, ask_afresh) : ask_afresh()).texts;
