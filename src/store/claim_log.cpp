@@ -10,6 +10,7 @@ namespace {
 // Entries at multiples of the stride carry the whole ledger; a large ledger goes only in every other one.
 constexpr EntryNumber kStride = 32;
 constexpr std::size_t kLargeLedger = 128;
+constexpr Seconds kLongestBackOff = 5;
 
 bool carries_ledger(const Ledger& ledger) {
     const auto stride = ledger.seats.size() + ledger.past.size() > kLargeLedger ? 2 * kStride : kStride;
@@ -99,14 +100,18 @@ bool ClaimLog::try_to_append(const Events& events) {
 }
 
 bool ClaimLog::transact(const Decide& decide) {
+    Seconds cost = kLongestBackOff;
     for (unsigned losses = 0;; ++losses) {
         catch_up();
         const auto events = decide(ledger_);
         if (events.empty()) return false;
         const auto started = clock_->now();
         if (try_to_append(events)) return true;
-        // Many jobs start at once. Back off by a few times what one attempt costs.
-        const auto window = std::min((clock_->now() - started) * (1U << std::min(losses, 9U)), 5.0);
+        // Many jobs start at once. Back off by a few times what one attempt costs, and by no more than it takes them
+        // all to have their turn: whoever sleeps here holds tasks. One slow attempt says little of the next.
+        cost = std::min(cost, clock_->now() - started);
+        const auto turns = std::min<std::size_t>(1U << std::min(losses, 9U), 2 * (ledger_.seats.size() + 1));
+        const auto window = std::min(cost * static_cast<double>(turns), kLongestBackOff);
         if (losses > 0) clock_->sleep(window * static_cast<double>(clock_->random() % 1000) / 1000);
     }
 }
