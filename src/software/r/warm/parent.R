@@ -52,10 +52,12 @@ prepare_for_tasks <- function(parent) {
   own <- unlist(lapply(own, function(one) all.names(body(one))))
   tasks <- as.numeric(Sys.getenv("FERRY_TASKS"))
   force_reachable(c(names, own), seconds = min(1, 0.01 + 1e-4 * tasks))
-  # What survives two collections is left alone by most later ones, and so stays shared. A full one is slow,
-  # but sorts the free cells, so that a task writes to fewer pages.
+  # What survives two collections is left alone by most later ones, and so stays shared.
   gc(FALSE, full = FALSE)
-  gc(FALSE, full = tasks > 500)
+  gc(FALSE, full = FALSE)
+  # R hands out first the free cells that lie among those survivors, and a task copies a page for each.
+  # So they are used up here, in each of the sizes that R keeps apart.
+  lapply(rep(c(1L, 2L, 4L, 8L, 16L), 2000L), numeric)
 }
 
 # What tasks need to know, if they begin after the statements that have run so far.
