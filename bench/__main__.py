@@ -29,7 +29,7 @@ def machine() -> str:
 def main() -> int:
     benchmarks: dict[str, Callable[[], None]] = {
         "spawn": lambda: spawn.measure(options.tasks or 10_000, options.repeats),
-        "slurm": lambda: slurm.measure(options.tasks or 1000),
+        "slurm": lambda: slurm.measure(options.tasks or 1000, options.repeats),
         "laptop": lambda: laptop.measure(options.tasks or 10_000, options.repeats),
         "warm": lambda: warm.measure(options.tasks or 200, options.repeats),
         "lapply": lambda: lapply.measure(options.repeats),

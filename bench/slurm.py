@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
 from .report import figure, seconds, target
 from .sandbox import PROGRAM, PROJECT, BenchError, check_recorded, execute
@@ -25,11 +26,11 @@ class Cluster:
         return execute([str(PROJECT / "tests/cluster/testbed"), *args], env, PROJECT)[1]
 
     def time_until_idle(self, *command: str) -> float:
-        """Both sides are timed to an empty queue. (`sbatch --wait` would add its own slow polling.)"""
+        """Both sides are timed to an empty queue, to the same share. (`sbatch --wait` polls slowly.)"""
         start = time.perf_counter()
         self.testbed("run", *command)
         while self.testbed("run", "squeue", "--noheader"):
-            time.sleep(0.25)
+            time.sleep((time.perf_counter() - start) / 50)
         return time.perf_counter() - start
 
 
@@ -54,7 +55,8 @@ def time_array(cluster: Cluster, tasks: int) -> tuple[float, str]:
 
 
 def time_ferry(cluster: Cluster, tasks: int, *options: str) -> tuple[float, str, int]:
-    """The time, the output and the number of jobs."""
+    """The time, the output and the number of jobs, with no earlier run to plan by."""
+    cluster.testbed("run", "rm", "-rf", ".ferry", ".local/state/ferry", "scratch/ferry")
     shutil.copy(PROGRAM, cluster.home / "ferry")  # alice may not be able to reach the build folder
     elapsed = cluster.time_until_idle("./ferry", "run", "--on", "slurm", "--each", f"i=1..{tasks}",
                                       "--mem", "100M", *options, "--", "/bin/echo")
@@ -63,7 +65,7 @@ def time_ferry(cluster: Cluster, tasks: int, *options: str) -> tuple[float, str,
     return elapsed, cluster.testbed("run", "./ferry", "logs", "last"), jobs
 
 
-def measure(tasks: int) -> None:
+def measure(tasks: int, repeats: int) -> None:
     if os.geteuid() != 0:
         raise BenchError("the test cluster needs root: sudo ./dev bench slurm")
     if tasks > MOST_JOBS:
@@ -72,16 +74,19 @@ def measure(tasks: int) -> None:
         raise BenchError(f"{PROGRAM} is missing: run ./dev build")
     expected = "".join(f"{task}\n" for task in range(1, tasks + 1))
     with private_cluster() as cluster:
-        # The untimed one goes first, or it would plan by the other's times.
-        ours = {"no --time": time_ferry(cluster, tasks),
-                "--time 1m": time_ferry(cluster, tasks, "--time", "1m")}
+        # Slurm starts jobs once a second, which is much of ferry's time and little of the array's.
+        ours = {name: [time_ferry(cluster, tasks, *options) for _ in range(repeats)]
+                for name, options in {"no --time": [], "--time 1m": ["--time", "1m"]}.items()}
         theirs, their_output = time_array(cluster, tasks)
-    if {their_output, *(output for _, output, _ in ours.values())} != {expected}:
+    if {their_output, *(output for rounds in ours.values() for _, output, _ in rounds)} != {expected}:
         raise BenchError("ferry or the array did not give every task's output")
     print(f"  {tasks:,} x /bin/echo, each asking for 100M; from submission to an empty queue")
     figure(f"sbatch --array --time=1 ({tasks:,} jobs)", seconds(theirs))
-    for name, (elapsed, _, jobs) in ours.items():
+    for name, rounds in ours.items():
+        times = [elapsed for elapsed, _, _ in rounds]
+        elapsed, jobs = median(times), max(jobs for _, _, jobs in rounds)
         ratio = theirs / elapsed
-        figure(f"ferry run, {name} ({jobs} jobs)", seconds(elapsed))
+        figure(f"ferry run, {name} ({jobs} jobs)", seconds(elapsed),
+               f"median of {repeats}, from {min(times):.1f} to {max(times):.1f}")
         figure("times faster", f"{ratio:.1f}",
                f"{target(ratio >= 5, 'at least 5')} {target(ratio >= 20, 'goal 20')}")
