@@ -64,9 +64,16 @@ JobState ending_by_reason(std::int64_t reason) {
 }
 
 void read_reservation(std::string_view request, EndedJob& job) {
-    if (const auto memory = read_size(lsf::reserved_in(request, "mem").amount, kMiB)) job.memory_asked = *memory;
-    for (const auto* key : {"ngpus_physical", "ngpus_excl_p", "ngpus_shared"})
-        job.gpus = std::max(job.gpus, whole_part_of(lsf::reserved_in(request, key).amount).value_or(0));
+    const auto times = [&](const lsf::Reserved& one) {
+        return one.is_per_task ? std::max<std::int64_t>(job.cores, 1) : 1;
+    };
+    const auto memory = lsf::reserved_in(request, "mem");
+    job.memory_asked = read_size(memory.amount, kMiB).value_or(0) * static_cast<Bytes>(times(memory));
+    for (const auto* key : {"ngpus_physical", "ngpus_excl_p", "ngpus_shared"}) {
+        const auto gpus = lsf::reserved_in(request, key);
+        const auto each = std::clamp<std::int64_t>(whole_part_of(gpus.amount).value_or(0), 0, UINT16_MAX);
+        job.gpus = std::max(job.gpus, each * std::min<std::int64_t>(times(gpus), UINT16_MAX));
+    }
 }
 
 class LsfLogReader final : public RecordReader {

@@ -44,6 +44,12 @@ def test_a_job_has_all_its_figures(usage, kind):
                                                                      if kind == "slurm" else (0.75, 0.25))
 
 
+def test_what_lsf_reserves_for_each_task_counts_for_each(usage):
+    text = log_of([Job(7, cores=4, gpus=1)], "lsf")
+    usage.take(text.replace("mem=4096:ngpus_physical=1", "mem=1024.00/task:ngpus_physical=1.00/task"))
+    assert usage.query("SELECT gpus, mem_asked_bytes FROM jobs") == [(4, 4 << 30)]
+
+
 @each_kind
 def test_a_log_is_read_however_it_was_saved(usage, kind):
     text = log_of([Job(1, name="café"), Job(2)], kind)
