@@ -8,6 +8,7 @@
 #include "cli/wording.hpp"
 #include "client/ending.hpp"
 #include "util/error.hpp"
+#include "util/stored_format.hpp"
 
 namespace ferry {
 namespace {
@@ -25,6 +26,30 @@ std::vector<Registration> named_runs(const Arguments& arguments, const std::stri
         if (std::ranges::count(runs, run.number, &Registration::number) == 0) runs.push_back(std::move(run));
     }
     return runs;
+}
+
+// Nothing says where such a run is, so it can only be forgotten.
+bool forget_if_unreadable(const Arguments& arguments) {
+    const auto number = arguments.operands.size() == 1 ? to_number<std::uint32_t>(arguments.operands[0]) : std::nullopt;
+    if (!number || !arguments.has("force") || arguments.has("older-than")) return false;
+    try {
+        static_cast<void>(registry().find(*number));
+        return false;
+    } catch (const LaterFormat&) {
+        throw;
+    } catch (const SystemError&) {
+        throw;
+    } catch (const Error&) {
+        forget_run({.number = *number});
+        say(fmt::format("Forgot run {}. If it is on a cluster, `ferry status` finds it again.", *number));
+        if (arguments.has("json")) print_array(std::vector<Registration>());
+        return true;
+    }
+}
+
+Seconds parse_age(const std::string& text) {
+    if (all_digits(text)) throw bad_input("--older-than " + text + " has no unit", text + "d for days");
+    return parse_span(text);
 }
 
 int cancel_one_job(const std::string& id, const Arguments& arguments) {
@@ -66,10 +91,11 @@ int cancel_command(const Arguments& arguments) {
 }
 
 int clean_command(const Arguments& arguments) {
+    if (forget_if_unreadable(arguments)) return 0;
     auto runs = named_runs(arguments, "clean", "older-than");
     TerminalDialogue dialogue(arguments);
     if (const auto age = arguments.value("older-than"))
-        runs = runs_older_than(parse_span(*age), arguments.has("force"), dialogue);
+        runs = runs_older_than(parse_age(*age), arguments.has("force"), dialogue);
     clean_everywhere(runs, arguments.has("force"), dialogue);
     say(fmt::format("Removed the records of {}.", counted(runs.size(), "run")));
     if (arguments.has("json")) print_array(runs);

@@ -1,5 +1,7 @@
 #include "store/registry.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "store/run_directory.hpp"
@@ -36,10 +38,10 @@ std::optional<Registration> Registry::find(std::uint32_t number) const {
         return run;
     } catch (const LaterFormat&) {
         throw;
-    } catch (const Error& error) {
-        throw Error(
-            Blame::system, error.what(),
-            "rm " + shell_quote(path_of(number)) + "\nIf the run is on a cluster, `ferry status` then finds it again.");
+    } catch (const Error&) {
+        throw Error(Blame::system,
+                    fmt::format("the note of where run {} is cannot be read: {}", number, printable(path_of(number))),
+                    fmt::format("ferry clean {} --force, which forgets it; or name another run by its number", number));
     }
 }
 

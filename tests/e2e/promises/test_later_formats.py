@@ -79,10 +79,11 @@ def test_last_or_a_name_never_means_an_older_run_than_an_unreadable_one(here):
     assert_refused(here, [make_later(path)], "clean last", "clean true")
     path.write_text('{"name": "tr')
     for reference in ("last", "true", str(newest)):
-        assert re.search(f"try: rm .*/runs/{newest}\n", here("clean", reference, code=3).err)
+        assert f"try: ferry clean {newest} --force" in here("clean", reference, code=3).err
     here("status", str(older))
-    path.unlink()
+    here("clean", str(newest), "--force")
     assert here.json("status", "last")["id"] == older
+    assert here.run("--", "true")["id"] == newest + 1
 
 
 @pytest.mark.parametrize("kind, commands", [("journal", ["tasks 1", "logs 1"]), ("output", ["logs 1"])])
