@@ -36,8 +36,11 @@ Wish wish_from(const Arguments& arguments) {
 
 Registration named_run(const Arguments& arguments, const std::string& command) {
     if (arguments.operands.size() == 1) return find_run(arguments.operands[0]);
+    const auto& words = arguments.operands;
+    const bool means_a_task = command == "logs" && words.size() == 2 && all_digits(words[1]);
     throw bad_input(fmt::format("ferry {} takes one run: its number, its name, or `last`", command),
-                    fmt::format("ferry {} last", command));
+                    means_a_task ? shell_line({"ferry", command, words[0], "--task", words[1]})
+                                 : fmt::format("ferry {} last", command));
 }
 
 void warn_of(const std::vector<Complaint>& problems) {

@@ -19,6 +19,15 @@ void note_foreign_range(const std::string& each, Strings& notes) {
     }
 }
 
+// In R a space follows each comma. Unquoted, it also ends the list.
+void note_spaced_list(const std::string& each, Strings& notes) {
+    const auto values = split_list(std::string_view(each).substr(each.find('=') + 1));
+    const auto is_padded = [](const std::string& value) { return trim(value) != value; };
+    if (values.size() < 2 || !(values.back().empty() || std::ranges::any_of(values, is_padded))) return;
+    notes.push_back(fmt::format("{} has {}. Write a list with no spaces, as in year=1980,1981", in_quotes(each),
+                                values.back().empty() ? "an empty last value" : "values that keep their spaces"));
+}
+
 void note_placeholders(const Draft& draft, Strings& notes) {
     const auto& spec = draft.spec;
     const bool lines = std::ranges::any_of(spec.axes, &Axis::holds_commands);
@@ -40,7 +49,9 @@ void note_placeholders(const Draft& draft, Strings& notes) {
 Strings likely_slips(const RunRequest& request, const Draft& draft) {
     Strings notes;
     for (const auto& source : request.sources) {
-        if (source.kind == Source::Kind::each) note_foreign_range(source.text, notes);
+        if (source.kind != Source::Kind::each) continue;
+        note_foreign_range(source.text, notes);
+        note_spaced_list(source.text, notes);
     }
     note_placeholders(draft, notes);
     return notes;

@@ -6,6 +6,8 @@ from harness.client import counts
 
 @pytest.mark.parametrize("arguments, words", [
     (["--each", "year=1980:2017", "--", "true"], "year=1980..2017"),
+    (["--each", "year=1980, 1981", "--", "true"], "keep their spaces"),
+    (["--each", "year=1980,", "--", "true"], "an empty last value"),
     (["--each", "f=a,b", "--", "bash", "-c", "echo {f}"], "$FERRY_PARAM_f"),
     (["--commands", "lines.txt"], "$FERRY_TASK"),
     (["old.sh"], "#SBATCH --qos=high"),
@@ -18,6 +20,12 @@ def test_a_likely_slip_gets_a_note(ferry, arguments, words):
     ferry.write("old.sh", "#!/bin/bash\n#SBATCH --qos=high\n")
     ferry.write("edits.sh", "sleep 0.1; touch edits.sh\n")
     assert words in ferry("run", *arguments).err
+
+
+@pytest.mark.parametrize("command, meant", [("logs 1 17", "ferry logs 1 --task 17"),
+                                            ("clean --older-than 30", "30d")])
+def test_a_refusal_says_what_was_likely_meant(ferry, command, meant):
+    assert f"try: {meant}" in ferry(*command.split(), code=2).err
 
 
 def test_a_plain_run_gets_none(ferry):
