@@ -90,16 +90,20 @@ def test_a_package_that_is_not_safe_to_fork_is_loaded_by_each_task(ferry, reposi
     assert ferry.column("warm") == [True] * 6
 
 
-def test_a_crash_or_a_limit_ends_one_task_and_is_recorded(ferry):
-    ferry.write("a.R", """library(splines)
-        switch(commandArgs(TRUE), "2" = tools::pskill(Sys.getpid(), 11), "3" = Sys.sleep(600),
-               "4" = { x <- rep(1, 6e7); Sys.sleep(600) })
-        """)
-    ferry.run("a.R", *SWEEP, "-j", 1, "--mem", "300M", "--time", "3s", code=1)
+# Each limit has a run of its own, or a slow machine would reach the other first.
+@pytest.mark.parametrize("code, limit, reason, least", [
+    ("tools::pskill(Sys.getpid(), 11)", [], "signal", {}),
+    ("Sys.sleep(600)", ["--time", "3s"], "timeout", {"seconds": 3}),
+    ("{ x <- rep(1, 6e7); Sys.sleep(600) }", ["--mem", "300M"], "out_of_memory",
+     {"max_rss_bytes": 300 << 20}),
+], ids=["crash", "time", "memory"])
+def test_a_crash_or_a_limit_ends_one_task_and_is_recorded(ferry, code, limit, reason, least):
+    ferry.write("a.R", f'library(splines)\nswitch(commandArgs(TRUE), "2" = {code})\n')
+    ferry.run("a.R", *SWEEP, "-j", 1, *limit, code=1)
     tasks = ferry.tasks()
-    assert [task["reason"] for task in tasks] == [None, "signal", "timeout", "out_of_memory", None, None]
+    assert [task["reason"] for task in tasks] == [None, reason, None, None, None, None]
     assert all(task["warm"] for task in tasks)
-    assert tasks[2]["seconds"] >= 3 and tasks[3]["max_rss_bytes"] > 300 << 20
+    assert all(tasks[1][figure] >= value for figure, value in least.items())
 
 
 @pytest.mark.parametrize("opening", ["", "library(Matrix)"])
