@@ -13,6 +13,7 @@ from .report import figure, seconds, target
 from .sandbox import PROGRAM, PROJECT, BenchError, check_recorded, execute
 
 MOST_JOBS = 1000  # that the test cluster lets a user submit
+WAYS: dict[str, list[str]] = {"no --time": [], "--time 1m": ["--time", "1m"]}
 
 
 class Cluster:
@@ -76,7 +77,7 @@ def measure(tasks: int, repeats: int) -> None:
     with private_cluster() as cluster:
         # Slurm starts jobs once a second, which is much of ferry's time and little of the array's.
         ours = {name: [time_ferry(cluster, tasks, *options) for _ in range(repeats)]
-                for name, options in {"no --time": [], "--time 1m": ["--time", "1m"]}.items()}
+                for name, options in WAYS.items()}
         theirs, their_output = time_array(cluster, tasks)
     if {their_output, *(output for rounds in ours.values() for _, output, _ in rounds)} != {expected}:
         raise BenchError("ferry or the array did not give every task's output")
