@@ -95,7 +95,7 @@ def test_a_package_that_is_not_safe_to_fork_is_loaded_by_each_task(ferry, reposi
     ("tools::pskill(Sys.getpid(), 11)", [], "signal", {}),
     ("Sys.sleep(600)", ["--time", "3s"], "timeout", {"seconds": 3}),
     ("{ x <- rep(1, 6e7); Sys.sleep(600) }", ["--mem", "300M"], "out_of_memory",
-     {"max_rss_bytes": 300 << 20}),
+     {"max_rss_bytes": (300 << 20) + 1}),
 ], ids=["crash", "time", "memory"])
 def test_a_crash_or_a_limit_ends_one_task_and_is_recorded(ferry, code, limit, reason, least):
     ferry.write("a.R", f'library(splines)\nswitch(commandArgs(TRUE), "2" = {code})\n')
