@@ -63,6 +63,9 @@ JobState ending_by_reason(std::int64_t reason) {
     }
 }
 
+// Only so that a product cannot overflow. The log's feed judges which counts are absurd.
+std::int64_t safe_factor(std::int64_t count) { return std::clamp<std::int64_t>(count, 0, INT32_MAX); }
+
 void read_reservation(std::string_view request, EndedJob& job) {
     const auto times = [&](const lsf::Reserved& one) {
         return one.is_per_task ? std::max<std::int64_t>(job.cores, 1) : 1;
@@ -71,8 +74,7 @@ void read_reservation(std::string_view request, EndedJob& job) {
     job.memory_asked = read_size(memory.amount, kMiB).value_or(0) * static_cast<Bytes>(times(memory));
     for (const auto* key : {"ngpus_physical", "ngpus_excl_p", "ngpus_shared"}) {
         const auto gpus = lsf::reserved_in(request, key);
-        const auto each = std::clamp<std::int64_t>(whole_part_of(gpus.amount).value_or(0), 0, UINT16_MAX);
-        job.gpus = std::max(job.gpus, each * std::min<std::int64_t>(times(gpus), UINT16_MAX));
+        job.gpus = std::max(job.gpus, safe_factor(whole_part_of(gpus.amount).value_or(0)) * safe_factor(times(gpus)));
     }
 }
 

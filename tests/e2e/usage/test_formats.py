@@ -50,6 +50,11 @@ def test_what_lsf_reserves_for_each_task_counts_for_each(usage):
     assert usage.query("SELECT gpus, mem_asked_bytes FROM jobs") == [(4, 4 << 30)]
 
 
+def test_an_absurd_count_of_lsf_gpus_is_left_out(usage):
+    usage.take(log_of([Job(7, gpus=10 ** 12)], "lsf"))
+    assert usage.query("SELECT gpus FROM jobs") == [(0,)]
+
+
 @each_kind
 def test_a_log_is_read_however_it_was_saved(usage, kind):
     text = log_of([Job(1, name="café"), Job(2)], kind)
